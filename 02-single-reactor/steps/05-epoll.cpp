@@ -30,25 +30,37 @@ bool write_all(int socket, std::string_view output) {
     return true;
 }
 
-// One turn of one connection. It reads once: if more is waiting, epoll reports the socket again.
-bool serve(int socket, std::string& input) {
-    if (!read_some(socket, input)) return false;
-    std::string output;
-    while (const auto request = decode(input)) output += encode(process(*request));
-    return write_all(socket, output);
-}
-
 void watch(int epoll, int operation, int fd, std::uint32_t interest) {
     epoll_event event{interest, {.fd = fd}};
     check(epoll_ctl(epoll, operation, fd, &event), "epoll_ctl");
 }
+
+// Serves one connection, a turn at a time. It holds what a thread used to keep on its stack.
+class Handler {
+public:
+    explicit Handler(int socket) : socket_(socket) {}
+    Handler(const Handler&) = delete;
+    ~Handler() { close(socket_); }  // This takes the socket out of epoll too.
+
+    // False when the connection is over. It reads once: if more is waiting, epoll reports it again.
+    bool on_ready() {
+        if (!read_some(socket_, input_)) return false;
+        std::string output;
+        while (const auto request = decode(input_)) output += encode(process(*request));
+        return write_all(socket_, output);
+    }
+
+private:
+    int socket_;
+    std::string input_;
+};
 
 int main(int argc, char** argv) {
     const int listener = listen_on(port_from(argc, argv));
     check(fcntl(listener, F_SETFL, O_NONBLOCK), "fcntl");
     const int epoll = check(epoll_create1(0), "epoll_create1");
     watch(epoll, EPOLL_CTL_ADD, listener, EPOLLIN);
-    std::unordered_map<int, std::string> inputs;  // What each thread used to keep on its stack.
+    std::unordered_map<int, Handler> handlers;
 
     while (true) {
         epoll_event events[64];
@@ -57,10 +69,11 @@ int main(int argc, char** argv) {
             const int fd = events[i].data.fd;
             if (fd == listener) {
                 const int socket = accept(listener, nullptr, nullptr);
-                if (socket >= 0) watch(epoll, EPOLL_CTL_ADD, socket, EPOLLIN);
-            } else if (!serve(fd, inputs[fd])) {
-                inputs.erase(fd);  // The next client will get the same number.
-                close(fd);         // This takes it out of epoll too.
+                if (socket < 0) continue;
+                handlers.try_emplace(socket, socket);  // Under that key, make Handler(socket).
+                watch(epoll, EPOLL_CTL_ADD, socket, EPOLLIN);
+            } else if (!handlers.at(fd).on_ready()) {
+                handlers.erase(fd);
             }
         }
     }

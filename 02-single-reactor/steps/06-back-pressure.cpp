@@ -34,35 +34,55 @@ void watch(int epoll, int operation, int fd, std::uint32_t interest) {
     check(epoll_ctl(epoll, operation, fd, &event), "epoll_ctl");
 }
 
-struct Connection {
-    std::string input;
-    std::string output;
-};
+// Serves one connection, a turn at a time. Its state says where the last turn stopped.
+class Handler {
+public:
+    Handler(int epoll, int socket) : epoll_(epoll), socket_(socket) {}
+    Handler(const Handler&) = delete;
+    ~Handler() { close(socket_); }  // This takes the socket out of epoll too.
 
-// One turn of one connection. It reads once: if more is waiting, epoll reports the socket again.
-bool serve(int epoll, int socket, Connection& connection) {
-    auto& [input, output] = connection;
-    const bool was_reading = output.empty();
-    if (was_reading) {
-        if (!read_some(socket, input)) return false;
-        while (const auto request = decode(input)) output += encode(process(*request));
+    // False when the connection is over.
+    bool on_ready() {
+        state_ == State::reading ? read() : send();
+        return state_ != State::closed;
     }
-    if (!write_some(socket, output)) return false;
-    // Never both. With EPOLLIN, a client that reads nothing could make the output grow for ever.
-    // With EPOLLOUT and nothing to send, the loop would spin.
-    const bool is_reading = output.empty();
-    if (is_reading != was_reading) {
-        watch(epoll, EPOLL_CTL_MOD, socket, is_reading ? EPOLLIN : EPOLLOUT);
+
+private:
+    enum class State { reading, sending, closed };
+
+    void read() {
+        if (!read_some(socket_, input_)) return enter(State::closed);
+        while (const auto request = decode(input_)) output_ += encode(process(*request));
+        send();  // The socket nearly always has room, so we try without asking epoll first.
     }
-    return true;
-}
+
+    void send() {
+        if (!write_some(socket_, output_)) return enter(State::closed);
+        enter(output_.empty() ? State::reading : State::sending);
+    }
+
+    // Never both events. With EPOLLIN, a client that reads nothing could make the output grow for
+    // ever. With EPOLLOUT and nothing to send, the loop would spin.
+    void enter(State state) {
+        if (state == state_) return;
+        state_ = state;
+        if (state == State::closed) return;
+        watch(epoll_, EPOLL_CTL_MOD, socket_, state == State::reading ? EPOLLIN : EPOLLOUT);
+    }
+
+    int epoll_;
+    int socket_;
+    State state_ = State::reading;
+    std::string input_;
+    std::string output_;
+};
 
 int main(int argc, char** argv) {
     const int listener = listen_on(port_from(argc, argv));
     check(fcntl(listener, F_SETFL, O_NONBLOCK), "fcntl");
     const int epoll = check(epoll_create1(0), "epoll_create1");
     watch(epoll, EPOLL_CTL_ADD, listener, EPOLLIN);
-    std::unordered_map<int, Connection> connections;
+    std::unordered_map<int, Handler> handlers;
 
     while (true) {
         epoll_event events[64];
@@ -71,10 +91,11 @@ int main(int argc, char** argv) {
             const int fd = events[i].data.fd;
             if (fd == listener) {
                 const int socket = accept4(listener, nullptr, nullptr, SOCK_NONBLOCK);
-                if (socket >= 0) watch(epoll, EPOLL_CTL_ADD, socket, EPOLLIN);
-            } else if (!serve(epoll, fd, connections[fd])) {
-                connections.erase(fd);  // The next client will get the same number.
-                close(fd);              // This takes it out of epoll too.
+                if (socket < 0) continue;
+                handlers.try_emplace(socket, epoll, socket);
+                watch(epoll, EPOLL_CTL_ADD, socket, EPOLLIN);
+            } else if (!handlers.at(fd).on_ready()) {
+                handlers.erase(fd);
             }
         }
     }

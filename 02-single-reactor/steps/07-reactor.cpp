@@ -41,18 +41,27 @@ public:
 
 class Reactor;
 
-// Serves one connection, a turn at a time.
+// Serves one connection, a turn at a time. Its state says where the last turn stopped.
 class Handler final : public Attachment {
 public:
     Handler(Reactor& reactor, int socket);
     ~Handler() override { close(socket_); }
-    void on_ready() override;
+    void on_ready() override { state_ == State::reading ? read() : send(); }
 
 private:
     enum class State { reading, sending, closed };
 
-    void read();
-    void send();
+    void read() {
+        if (!read_some(socket_, input_)) return enter(State::closed);
+        while (const auto request = decode(input_)) output_ += encode(process(*request));
+        send();  // The socket nearly always has room, so we try without asking epoll first.
+    }
+
+    void send() {
+        if (!write_some(socket_, output_)) return enter(State::closed);
+        enter(output_.empty() ? State::reading : State::sending);
+    }
+
     void enter(State state);
 
     Reactor& reactor_;
@@ -96,22 +105,6 @@ private:
 
 Handler::Handler(Reactor& reactor, int socket) : reactor_(reactor), socket_(socket) {
     reactor_.watch(EPOLL_CTL_ADD, socket_, EPOLLIN, this);
-}
-
-void Handler::on_ready() {
-    if (state_ == State::reading) return read();
-    if (state_ == State::sending) return send();
-}
-
-void Handler::read() {
-    if (!read_some(socket_, input_)) return enter(State::closed);
-    while (const auto request = decode(input_)) output_ += encode(process(*request));
-    send();  // The socket nearly always has room, so we try without asking epoll first.
-}
-
-void Handler::send() {
-    if (!write_some(socket_, output_)) return enter(State::closed);
-    enter(output_.empty() ? State::reading : State::sending);
 }
 
 void Handler::enter(State state) {

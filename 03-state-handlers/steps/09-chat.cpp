@@ -1,12 +1,10 @@
-// Step 9: chat, as two more states. Reading and Sending stay as they were. This is a branch: step
-// 10 goes on from step 8.
+// Step 9: chat, as one more state. This is a branch: step 10 goes on from step 8.
 // Left out: time-outs, a graceful stop, and living through a shortage.
 #include <fcntl.h>
 #include <sys/epoll.h>
 
 #include <cerrno>
 #include <cstdint>
-#include <set>
 #include <unordered_map>
 #include <vector>
 
@@ -54,7 +52,6 @@ public:
 extern const State& reading;
 extern const State& sending;
 extern const State& streaming;
-extern const State& waiting;
 extern const State& closed;
 
 // Serves one connection, a turn at a time. It holds the data, and its state does the work.
@@ -66,10 +63,11 @@ public:
 
     // The states use these.
     int fd() const { return socket_; }
-    const State& subscribe(const std::string& room);
+    void subscribe(const std::string& room);
     void publish(const std::string& room, const std::string& message);
     std::string input;
     std::string output;
+    const State* after_sending = &reading;
 
 private:
     void enter(const State& state);
@@ -77,7 +75,6 @@ private:
     Reactor& reactor_;
     int socket_;
     const State* state_ = &reading;
-    std::string room_;
 };
 
 // Waits until descriptors are ready, and dispatches to their attachments. It owns the handlers.
@@ -102,7 +99,7 @@ public:
     void adopt(int socket) { handlers_.try_emplace(socket, *this, socket); }
     void retire(int socket) { closed_.push_back(socket); }
 
-    std::unordered_map<std::string, std::set<Handler*>> rooms;
+    std::unordered_map<Handler*, std::string> subscribers;  // Each with the name of its room.
 
 private:
     static void dispatch(const epoll_event& event) {
@@ -119,11 +116,7 @@ Handler::Handler(Reactor& reactor, int socket) : reactor_(reactor), socket_(sock
 }
 
 Handler::~Handler() {
-    const auto room = reactor_.rooms.find(room_);
-    if (room != reactor_.rooms.end()) {
-        room->second.erase(this);
-        if (room->second.empty()) reactor_.rooms.erase(room);
-    }
+    reactor_.subscribers.erase(this);
     close(socket_);
 }
 
@@ -135,28 +128,25 @@ void Handler::enter(const State& state) {
 }
 
 // The reply has no Content-Length, as it never ends.
-const State& Handler::subscribe(const std::string& room) {
-    room_ = room;
-    reactor_.rooms[room].insert(this);
+void Handler::subscribe(const std::string& room) {
+    reactor_.subscribers[this] = room;
     output += "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n: joined\n\n";
-    return streaming;
+    after_sending = &streaming;
 }
 
 void Handler::publish(const std::string& room, const std::string& message) {
     output += "HTTP/1.1 204 No Content\r\n\r\n";
-    const auto found = reactor_.rooms.find(room);
-    if (found == reactor_.rooms.end()) return;
     std::string event = "data: ";
     for (const char c : message) {
         if (c != '\r') event += c;
         if (c == '\n') event += "data: ";
     }
-    for (Handler* subscriber : found->second) {
-        if (subscriber->state_ == &closed) continue;
+    for (const auto& [subscriber, its_room] : reactor_.subscribers) {
+        if (its_room != room || subscriber->state_ == &closed) continue;
         // We cannot make a publisher wait for the slowest reader, so one that lags must go.
         const bool lags = subscriber->output.size() > (1 << 20);
         subscriber->output += event + "\n\n";
-        subscriber->enter(lags ? closed : streaming);
+        subscriber->enter(lags ? closed : sending);
     }
 }
 
@@ -168,7 +158,8 @@ const State& serve(Handler& handler) {
         } else if (request->method == "POST") {
             handler.publish(request->target, request->body);
         } else {
-            return handler.subscribe(request->target);
+            handler.subscribe(request->target);
+            break;  // Its reply never ends, so no other can follow.
         }
     }
     return sending.on_ready(handler);  // There is nearly always room, so we try at once.
@@ -184,25 +175,16 @@ struct Reading final : State {
 struct Sending final : State {
     const State& on_ready(Handler& handler) const override {
         if (!write_some(handler.fd(), handler.output)) return closed;
-        return handler.output.empty() ? reading : sending;
+        return handler.output.empty() ? *handler.after_sending : sending;
     }
     std::uint32_t interest() const override { return EPOLLOUT; }
 };
 
-// A subscriber that has events to be sent.
+// A subscriber that has been sent everything. We read only to learn that it has left.
 struct Streaming final : State {
     const State& on_ready(Handler& handler) const override {
-        if (!write_some(handler.fd(), handler.output)) return closed;
-        return handler.output.empty() ? waiting : streaming;
-    }
-    std::uint32_t interest() const override { return EPOLLOUT; }
-};
-
-// One that has had them all. We read only to learn that it has left.
-struct Waiting final : State {
-    const State& on_ready(Handler& handler) const override {
         std::string ignored;
-        return read_some(handler.fd(), ignored) ? waiting : closed;
+        return read_some(handler.fd(), ignored) ? streaming : closed;
     }
     std::uint32_t interest() const override { return EPOLLIN; }
 };
@@ -216,7 +198,6 @@ struct Closed final : State {
 const State& reading = Reading();
 const State& sending = Sending();
 const State& streaming = Streaming();
-const State& waiting = Waiting();
 const State& closed = Closed();
 
 class Acceptor final : public Attachment {

@@ -25,7 +25,7 @@ protected:
     }
 
     void TearDown() override {
-        if (!server) return;
+        if (!server || HasFailure()) return;
         wait_until("every client's socket is closed",
                    [&] { return server->sockets() == sockets_; });
         Client client = connect();

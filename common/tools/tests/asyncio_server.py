@@ -1,14 +1,21 @@
-"""A plain right answer to steps 2 to 13 and to stage 4, in Python. The checks must accept it."""
+"""A plain right answer to steps 2 to 14 and stages 1 to 5, in Python. The checks must accept it.
+
+LOOPS says how many event loops share the connections.
+"""
 import asyncio
+import itertools
+import os
+import socket
 import sys
 import threading
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
-rooms = defaultdict(set)
+loops = [asyncio.new_event_loop() for _ in range(int(os.environ.get("LOOPS", 1)))]
+rooms = defaultdict(set)  # By loop and name.
 workers = ThreadPoolExecutor(8)
-places = asyncio.Semaphore(208)
+places = threading.Semaphore(208)
 
 
 def reply(status, body):
@@ -18,21 +25,26 @@ def reply(status, body):
 
 async def process(target, body):
     if target.startswith("/sleep?ms="):
-        if places.locked():
+        if not places.acquire(blocking=False):
             return reply("503 Service Unavailable", b"the pool is full\n")
         milliseconds = int(target.partition("=")[2])
-        async with places:
-            await asyncio.wrap_future(workers.submit(time.sleep, milliseconds / 1000))
+        await asyncio.wrap_future(workers.submit(time.sleep, milliseconds / 1000))
+        places.release()
         return reply("200 OK", b"slept %d ms\n" % milliseconds)
     pages = {"/hello": b"Hello, World!", "/echo": body, "/thread": b"%d\n" % threading.get_ident()}
     return reply("200 OK", pages[target]) if target in pages else reply("404 Not Found", b"no\n")
 
 
-def publish(room, message):
+def deliver(room, message):
     for subscriber in rooms[room]:
         subscriber.write(b"data: " + message.replace(b"\n", b"\ndata: ") + b"\n\n")
         if subscriber.transport.get_write_buffer_size() > 1 << 20:
             subscriber.transport.abort()
+
+
+def publish(name, message):
+    for loop in loops:
+        loop.call_soon_threadsafe(deliver, (loop, name), message)
     return b"HTTP/1.1 204 No Content\r\n\r\n"
 
 
@@ -46,7 +58,8 @@ async def subscribe(room, reader, writer):
         rooms[room].remove(writer)
 
 
-async def serve(reader, writer):
+async def serve(connection):
+    reader, writer = await asyncio.open_connection(sock=connection)
     try:
         while True:
             head = (await reader.readuntil(b"\r\n\r\n")).decode()
@@ -58,7 +71,7 @@ async def serve(reader, writer):
             elif method == "POST":
                 writer.write(publish(target, body))
             else:
-                return await subscribe(target, reader, writer)
+                return await subscribe((asyncio.get_running_loop(), target), reader, writer)
             await writer.drain()
     except (OSError, EOFError, asyncio.LimitOverrunError):
         pass
@@ -66,11 +79,16 @@ async def serve(reader, writer):
         writer.close()
 
 
-async def main():
-    server = await asyncio.start_server(serve, "127.0.0.1", int(sys.argv[2]), backlog=1024)
-    print(f"listening on http://127.0.0.1:{server.sockets[0].getsockname()[1]}", flush=True)
-    await server.serve_forever()
+def main():
+    listener = socket.create_server(("127.0.0.1", int(sys.argv[2])), backlog=1024)
+    for loop in loops:
+        threading.Thread(target=loop.run_forever).start()
+    print(f"listening on http://127.0.0.1:{listener.getsockname()[1]}", flush=True)
+    served = set()  # A loop holds its tasks only weakly.
+    for loop in itertools.cycle(loops):
+        served.add(task := asyncio.run_coroutine_threadsafe(serve(listener.accept()[0]), loop))
+        task.add_done_callback(served.discard)
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    main()

@@ -101,6 +101,10 @@ class CheckoutTest(ScriptTest):
             self.write(f"work/edit/answer/{side}/{SOURCE}", text)
         self.course("save", "answer")
 
+    def teach(self):
+        with open(self.folder / "common/tools/course/grader/lessons/exercises.ini", "a") as file:
+            file.write("[answer/*]\ndoes = Asks.\ncause = Sums.\nbook = README.md\n")
+
     def solve(self, text=RIGHT):
         self.course("start", "answer")
         self.write(f"work/answer/{SOURCE}", text)

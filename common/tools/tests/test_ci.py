@@ -13,10 +13,9 @@ def source(*serve, read="receive"):
 
 class CarriedTest(ToolTest):
     def faults(self, old, new, touched):
-        self.write("old/a.cpp", old)
-        self.write("new/a.cpp", new)
-        self.write("new/added.cpp", "new in this chapter")
-        return "\n".join(carried.faults(self.folder / "old", self.folder / "new", touched))
+        return "\n".join(carried.faults(
+            carried.Version("old", {"a.cpp": old}),
+            carried.Version("new", {"a.cpp": new, "added.cpp": "new in this chapter"}), touched))
 
     def reason_for(self, old, new):
         mark = re.search(r"the mark, (\w+),", self.faults(old, new, {"a.cpp serve": ""}))[1]

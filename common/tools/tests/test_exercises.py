@@ -44,6 +44,13 @@ class LearnerTest(CheckoutTest):
         self.assertIn("The reason.", self.course("check", "answer"))
         self.assertIn("1 of 1 passed", self.course("list", "1"))
 
+    def test_code_that_never_returns_is_ended_and_gets_its_lesson(self):
+        self.teach()
+        self.set_environment(SIO_PATIENCE="1")
+        self.solve(f"#include <unistd.h>\n{RIGHT.replace('42', 'pause()')}")
+        self.assertRegex(self.course("check", "answer", status=1),
+                         r"(?s)The test: +Asks.*ended after 5 s: a call never.*cause: +Sums")
+
     def test_a_mistake_names_its_cause(self):
         self.assertIn("did you mean answer?", self.course("start", "answr", status=1))
         self.assertIn("no extension", self.run_script("run", "1", "--with", "answer", status=1))
@@ -119,13 +126,15 @@ class MaintainerTest(CheckoutTest):
 
     @unittest.skipUnless(shutil.which("clang-format-19"), "verify needs clang-format-19")
     def test_verify_accepts_a_sound_exercise_and_names_each_flaw(self):
-        self.assertIn("the start fails 1 of 1", self.course("verify"))
+        self.assertIn("has no whole lesson", self.course("verify", "answer", status=1))
+        self.teach()
+        self.assertIn("2 passed, 0 failed", self.course("verify", "answer"))
         unused = RIGHT.replace("    return", "    int unused;\n    return")
-        for start, solution, flaw in [(RIGHT, RIGHT, "its start passes"),
-                                      (WRONG, WRONG, "its solution fails Answer.IsRight"),
-                                      ("nonsense;\n", RIGHT, "its start: the build failed"),
+        for start, solution, flaw in [(RIGHT, RIGHT, "1 tests ran, and none failed"),
+                                      (WRONG, WRONG, "failed: the solution of answer passes"),
+                                      ("nonsense;\n", RIGHT, "the build failed"),
                                       (WRONG, unused, "unused variable"),
                                       (WRONG, RIGHT.replace("42", " 42"), "clang-format")]:
             with self.subTest(flaw):
                 self.save(start=start, solution=solution)
-                self.assertIn(flaw, self.course("verify", status=1))
+                self.assertIn(flaw, self.course("verify", "answer", status=1))

@@ -1,19 +1,13 @@
-"""`./course step`, in a copy of the checkout, and the lessons of its tests."""
-import re
+"""`./course step`, in a copy of the checkout."""
 import shutil
-import sys
 import unittest
 
 from checkout import ScriptTest
-from course.chapters import CHAPTERS
 from course.errors import CourseError
 from course.exercises import mistakes
-from course.exercises.tasks import Stage
-from course.grader import confine, lessons, reports, tiers
 from course.machine import sanitizers
-from course.paths import DOCS, ROOT, TOOLS
+from course.paths import ROOT
 from course.steps import checking, ladder
-from course.testing.googletest import Outcome
 from support import ToolTest
 
 SERVER = "work/steps/server.cpp"
@@ -38,39 +32,6 @@ class LadderTest(ToolTest):
         mistake = mistakes.Mistake("1", "A.B", "errs", [("a b", "c")])
         self.assertEqual(mistake.made_in({"file": b"a\n  b;"}), {"file": b"c;"})
         self.assertRaisesRegex(CourseError, "2 times", mistake.made_in, {"file": b"a b a b"})
-
-
-class LessonsTest(ToolTest):
-    def test_each_points_to_a_heading_of_the_book(self):
-        for test, lesson in lessons.everything().items():
-            page, _, anchor = lesson["book"].partition("#")
-            headings = re.findall(r"(?m)^#+ (.*)", (DOCS / page).read_text().lower())
-            anchors = [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
-            self.assertIn(anchor, ["", *anchors], test)
-
-    def test_each_test_of_a_stage_has_one(self):
-        for chapter in CHAPTERS:
-            for group in tiers.groups(ROOT / "course", Stage(chapter), "core"):
-                self.assertEqual([each.name for each in group.tests if not lessons.of(each.name)],
-                                 [])
-
-    def test_points_follow_severity(self):
-        def points(failed):
-            return reports.Grade("basics", [Outcome(failed, "failed"),
-                                            *[Outcome("Any.Other", "passed")] * 9], 100).points
-
-        self.assertEqual(points("Routes.UnknownPathGets404"), 90)
-        self.assertEqual(points("Workers.ReplyLeavesAsSoonAsItIsReady"), 67.5)
-        self.assertEqual(points("Departures.LeaveNoSocketAndNoSpin"), 45)
-
-    def test_a_plain_answer_in_python_passes_every_test_of_steps_2_to_13(self):
-        source = (TOOLS / "tests/asyncio_server.py").read_text()
-        server = self.write("server", f"#!{sys.executable}\n{source}", executable=True)
-        tests = {test.name: test for step in ladder.everything()[1:13]
-                 for test in checking.tests_of(step, server)}
-        with confine.runner() as runner:
-            outcomes = runner.until_failure(list(tests.values()))
-        self.assertEqual(outcomes[-1].status, "passed", outcomes[-1])
 
 
 @unittest.skipIf(sanitizers.obstacle("address"), sanitizers.obstacle("address"))
@@ -103,6 +64,15 @@ class LearnerTest(ScriptTest):
         marks = self.run_script("grade", "class", "--set", "step-1=30", "step-2=20", "step-3")
         self.assertRegex(marks, r"step-2: .*expected: a well-formed head")
         self.assertRegex(marks, r"30 +30 +0 +0 +lin.zip")
+
+    @unittest.skipIf(sanitizers.obstacle("thread"), sanitizers.obstacle("thread"))
+    def test_a_race_fails_the_check_with_the_two_lines_that_meet(self):
+        self.step("join", "5")
+        self.write(SERVER, self.read(SERVER).replace(
+            "input.append(", "static int reads = 0; ++reads; input.append("))
+        failure = self.step("check", "4", status=1)
+        self.assertRegex(failure, r"(?s)Races.*data race.*server.cpp:\d+.*Previous.*server.cpp:")
+        self.assertLess(failure.count("\n"), 40)
 
     def test_joining_keeps_the_learners_program(self):
         self.write(SERVER, "// mine\n")

@@ -32,7 +32,7 @@ ON_ONE = {
 }
 ON_MANY = {
     "list": "show the exercises and your progress",
-    "verify": "maintainers: prove that each start fails and each solution passes",
+    "verify": "maintainers: prove that starts and mistakes fail, and that solutions pass",
     "refresh": "maintainers: merge the chapters' changes into the patches",
 }
 
@@ -54,17 +54,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             action.add_argument("--watch", action="store_true", help="check again at each save")
             reports.add_arguments(action)
         if name == "verify":
-            action.add_argument("--verbose", action="store_true", help="show how each start fails")
+            action.add_argument("--verbose", action="store_true", help="show each failure")
 
 
-def choose(words: list[str]) -> list[Exercise]:
+def choose(words: list[str]) -> list[tasks.Task]:
     chosen = []
     for word in words:
         if chapter := chapters.lookup(word):
-            chosen += [each for each in catalog.everything() if each.chapter == chapter]
+            chosen += [each for each in tasks.everything() if each.chapter == chapter]
         else:
-            chosen.append(catalog.find(word))
-    return list({each.name: each for each in chosen}.values()) if words else catalog.everything()
+            chosen.append(tasks.find(word))
+    return list({each.name: each for each in chosen}.values()) if words else tasks.everything()
+
+
+def exercises(words: list[str]) -> list[Exercise]:
+    return [each for each in choose(words) if isinstance(each, Exercise)]
 
 
 def show_solution(exercise: Exercise) -> None:
@@ -81,10 +85,10 @@ def check(exercise: Exercise, options: argparse.Namespace) -> int:
     return 0 if verdict.status == "passed" else 1
 
 
-def refresh(exercises: list[Exercise]) -> int:
+def refresh(chosen: list[Exercise]) -> int:
     """One conflict does not hold up the other exercises."""
     status = 0
-    for exercise in exercises:
+    for exercise in chosen:
         try:
             for patch in authoring.refresh(exercise):
                 print(f"refreshed {patch}")
@@ -97,7 +101,7 @@ def refresh(exercises: list[Exercise]) -> int:
 def main(options: argparse.Namespace) -> int:
     match options.action:
         case "list":
-            learner.show_list(choose(options.names))
+            learner.show_list(exercises(options.names))
         case "run":
             program = learner.program_of(tasks.find(options.name), sanitized=True)
             return run.serve(program, [], options.flags)
@@ -112,7 +116,7 @@ def main(options: argparse.Namespace) -> int:
         case "reset":
             learner.reset(tasks.find(options.name))
         case "refresh":
-            return refresh(choose(options.names))
+            return refresh(exercises(options.names))
         case "verify":
             results = verify.verify(choose(options.names), options.verbose)
             print(f"\n{results.summary()}")

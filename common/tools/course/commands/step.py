@@ -71,7 +71,7 @@ def main(options: argparse.Namespace) -> int:
             learner.show_list()
         case "run":
             flags = ["--port", options.port] if options.port else []
-            return run.serve(learner.program(), [], flags)
+            return run.serve(learner.programs(["address"])["address"], [], flags)
         case "check" if options.watch:
             if options.server:
                 raise CourseError("--watch follows work/steps/, so it cannot go with --server")

@@ -89,7 +89,7 @@ def judge(exercise: Exercise, copy: Path) -> Outcome:
         return Outcome("tests", "failed", str(error))
     terminal.step("Running the tests")
     with googletest.Runner() as runner:
-        outcomes = trial.run(exercise, programs, runner)
+        outcomes = trial.run(exercise, programs, runner, googletest.patience() + 4)
     verdict, results = trial.verdict(outcomes), Results()
     if verdict.status == "skipped":
         raise CourseError(verdict.reason)

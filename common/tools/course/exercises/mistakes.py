@@ -5,19 +5,19 @@
     + what to put there, if anything
 """
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from course.errors import CourseError
 from course.exercises.copies import Files
-
-# A test that must fail would spend all of its usual patience first.
-IMPATIENT = {"SIO_PATIENCE": "3"}
+from course.testing.googletest import Test
 
 
 @dataclass(frozen=True)
 class Mistake:
-    where: str  # A step's number, or the file that an exercise is about.
+    where: str  # A step's number, or the file to edit.
     test: str
     what: str
     edits: list[tuple[str, str]]
@@ -32,6 +32,10 @@ class Mistake:
             name, match = found[0]
             files[name] = files[name][:match.start()] + new.encode() + files[name][match.end():]
         return files
+
+    def among(self, tests: Sequence[Test]) -> list[Test]:
+        """Those of which one must catch it."""
+        return [test for test in tests if fnmatchcase(test.name, self.test)]
 
 
 def read(folder: Path) -> list[Mistake]:

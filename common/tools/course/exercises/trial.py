@@ -1,10 +1,12 @@
 """Which tests decide an exercise, and what must be built for them."""
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from course.errors import CourseError
 from course.exercises import builder
 from course.exercises.catalog import Exercise
+from course.grader import lessons
 from course.machine import packages, sanitizers
 from course.running import bounded
 from course.testing import googletest
@@ -55,12 +57,18 @@ def contract_tests(exercise: Exercise, programs: Path) -> list[Test]:
     return select(exercise, programs, [("contract", f"*-{left_out}")])
 
 
-def run(exercise: Exercise, programs: Path, runner: googletest.Runner) -> list[Outcome]:
-    """Stops at the first failure, as one is enough to think about."""
-    outcomes = runner.until_failure(own_tests(exercise, programs))
+def run(exercise: Exercise, programs: Path, runner: googletest.Runner,
+        time_limit: float = googletest.TIME_LIMIT) -> list[Outcome]:
+    """Stops at the first failure, as one is enough to think about.
+
+    The limit is for the tests that may call the learner's code themselves, and hang in it.
+    """
+    outcomes = runner.until_failure([
+        replace(test, time_limit=time_limit) if test.program.parent == programs else test
+        for test in own_tests(exercise, programs)])
     if outcomes[-1].status != "failed" and any(each.status == "passed" for each in outcomes):
         outcomes += runner.until_failure(contract_tests(exercise, programs))
-    return outcomes
+    return [lessons.taught(outcome, exercise.name) for outcome in outcomes]
 
 
 def verdict(outcomes: Sequence[Outcome]) -> Outcome:

@@ -1,5 +1,6 @@
 """The part of `./course test` that grades a server: its options, and the order of its steps."""
 import argparse
+import itertools
 import os
 from pathlib import Path
 
@@ -8,6 +9,10 @@ from course.errors import CourseError
 from course.exercises import builder, workspace
 from course.exercises.tasks import Stage
 from course.grader import confine, grading, reports, tiers
+from course.testing.googletest import Outcome
+from course.testing.results import Results
+
+SHOWN_IN_FULL = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,11 +44,21 @@ def grade(options: argparse.Namespace, chapter: chapters.Chapter) -> reports.Gra
     if options.only:
         groups = grading.narrow(groups, options.only)
     if broken:
+        print(f"{terminal.paint('FAILED', 'red')} {broken}")
         return grading.all_failed(groups, broken)
     terminal.step(f"Grading {os.path.relpath(server)} as {chapter.name}: "
                   f"{sum(len(group.tests) for group in groups)} tests")
+    shown = itertools.count()
+
+    def show(failure: Outcome) -> None:
+        if next(shown) < SHOWN_IN_FULL:
+            print(f"\n{terminal.paint(failure.label, 'red')}\n{failure.reason}", flush=True)
+
     with confine.runner() as runner:
-        return grading.run(groups, opening, runner)
+        grades = grading.run(groups, opening, runner, show)
+    if next(shown) > SHOWN_IN_FULL:
+        print("\nTo see why another test failed, add --only and its name.")
+    return grades
 
 
 def main(options: argparse.Namespace) -> int:
@@ -53,5 +68,9 @@ def main(options: argparse.Namespace) -> int:
     reports.make_room_for(options)
     grades = grade(options, chapter)
     reports.write(options, grades)
-    results = grading.show(grades)
+    results = Results()
+    for each in grades:
+        for outcome in each.outcomes:
+            results.add_outcome(f"{each.name}/{outcome.label}", outcome.status, outcome.reason)
+    print(f"\n{results.summary()}\n{reports.summary(grades)}")
     return 0 if results.passed and not results.failed else 1

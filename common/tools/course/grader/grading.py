@@ -1,7 +1,8 @@
 """Runs a stage's tests on one server, and shows how it did."""
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import as_completed
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,9 +14,7 @@ from course.grader import lessons, reports
 from course.grader.tiers import Group
 from course.testing import googletest
 from course.testing.googletest import Outcome, Test
-from course.testing.results import Results
 
-SHOWN_IN_FULL = 3
 NOT_RUN = "Not run; the first test says why."
 
 
@@ -66,28 +65,17 @@ def all_failed(groups: Sequence[Group], reason: str) -> reports.Grades:
     return [reports.Grade(group.name, outcomes) for group, outcomes in zip(groups, failures)]
 
 
-def run(groups: Sequence[Group], opening: Test, runner: googletest.Runner) -> reports.Grades:
+def run(groups: Sequence[Group], opening: Test, runner: googletest.Runner,
+        on_failure: Callable[[Outcome], None] = lambda _: None) -> reports.Grades:
     """Runs `opening` alone first, as all would wait in vain for a server that fails it."""
     opened = runner.start(opening)
-    if opened.result().status == "failed":
-        return all_failed(groups, lessons.taught(opened.result()).reason)
+    if (first := lessons.taught(opened.result())).status == "failed":
+        on_failure(first)
+        return all_failed(groups, first.reason)
     runs = {group.name: [opened if test == opening else runner.start(test) for test in group.tests]
             for group in groups}
+    for done in as_completed([each for name in runs for each in runs[name]]):
+        if done.result().status == "failed":
+            on_failure(lessons.taught(done.result()))
     return [reports.Grade(name, [lessons.taught(each.result()) for each in runs[name]])
             for name in runs]
-
-
-def show(grades: reports.Grades) -> Results:
-    results, reasons = Results(), {}
-    for grade in grades:
-        for outcome in grade.outcomes:
-            name = f"{grade.name}/{outcome.label}"
-            results.add_outcome(name, outcome.status, outcome.reason)
-            if outcome.status == "failed" and outcome.reason != NOT_RUN:
-                reasons[name] = outcome.reason
-    for name, reason in list(reasons.items())[:SHOWN_IN_FULL]:
-        print(f"\n{terminal.paint(name, 'red')}\n{reason}")
-    if len(reasons) > SHOWN_IN_FULL:
-        print("\nTo see why another test failed, add --only and its name.")
-    print(f"\n{results.summary()}\n{reports.summary(grades)}")
-    return results

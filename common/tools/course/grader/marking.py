@@ -120,8 +120,9 @@ class StepMarker:
 
     def _judge(self, files: copies.Files, folder: Path, runner: googletest.Runner) -> Outcome:
         if hand_ins.PROGRAM in files:
-            return checking.judge(self.task, ready_made(files, folder), None, runner)
+            return checking.judge(self.task, {"": ready_made(files, folder)}, None, runner)
         with Marker.builds:
-            server = checking.compile_files(
-                files, folder, give_up=bounded.after(self._patience, runner.leaving.is_set))
-        return checking.judge(self.task, server, files, runner)
+            give_up = bounded.after(self._patience, runner.leaving.is_set)
+            builds = {kind: checking.compile_files(files, kind, scratch=folder, give_up=give_up)
+                      for kind in checking.sanitizers_of(self.task)}
+        return checking.judge(self.task, builds, files, runner)

@@ -1,6 +1,7 @@
 """Builds a step's program, and judges it by the grader's tests."""
 import re
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 from course.errors import CourseError
@@ -14,7 +15,8 @@ from course.testing import googletest
 from course.testing.googletest import Outcome, Test
 
 FLAGS = ["-std=c++20", "-pthread", "-Wall", "-Wextra", "-D_GLIBCXX_ASSERTIONS",
-         sanitizers.FLAGS["address"], "-fno-sanitize-recover=all"]
+         "-fno-sanitize-recover=all"]
+RACES = "Races."  # These tests also run on a second build, under ThreadSanitizer.
 COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 
 
@@ -31,34 +33,46 @@ def obstacle(step: Step) -> str | None:
     return f"io_uring cannot be used here: {problem}" if problem else None
 
 
-def compile_source(source: Path, program: Path, *flags: str,
+def has_threads(step: Step) -> bool:
+    return any(name.startswith(RACES) for name in lessons.tests_of_step(step.number))
+
+
+def sanitizers_of(step: Step) -> list[str]:
+    return ["address"] + ["thread"] * (has_threads(step) and not sanitizers.obstacle("thread"))
+
+
+def compile_source(source: Path, program: Path, sanitizer: str, *flags: str,
                    give_up: bounded.GiveUp = bounded.never) -> str:
     """Returns the compiler's warnings."""
-    status, output = bounded.capture([*needs.compiler(), *FLAGS, *flags, source, "-o", program],
-                                     give_up, memory=builder.MOST_MEMORY)
+    status, output = bounded.capture(
+        [*needs.compiler(), *FLAGS, sanitizers.FLAGS[sanitizer], *flags, source, "-o", program],
+        give_up, memory=builder.MOST_MEMORY)
     if status != 0:
         raise builder.BuildError("the build took too long, and was ended" if status is None else
                                  f"the build failed:\n{googletest.shortened(output)}")
     return output
 
 
-def compile_files(files: copies.Files, scratch: Path, *flags: str,
+def compile_files(files: copies.Files, sanitizer: str, *flags: str, scratch: Path,
                   give_up: bounded.GiveUp = bounded.never) -> Path:
     """Returns the program, which is in a new folder within `scratch`."""
     folder = Path(tempfile.mkdtemp(dir=scratch))
     copies.write(files, folder)
     try:
-        compile_source(folder / SOURCE, folder / "server", *flags, give_up=give_up)
+        compile_source(folder / SOURCE, folder / "server", sanitizer, *flags, give_up=give_up)
     except builder.BuildError as error:
         raise builder.BuildError(str(error).replace(f"{folder}/", "")) from error
     return folder / "server"
 
 
-def tests_of(step: Step, server: Path, **variables: str) -> list[Test]:
-    environment = googletest.environment_for(server, int(step.file.parts[-3][:2]))
-    environment |= {"SIO_CORE": "1", "ASAN_OPTIONS": "detect_stack_use_after_return=1"} | variables
-    return [Test(builder.black_box_tests("sio-stages", ROOT), name, environment)
-            for name in lessons.tests_of_step(step.number)]
+def tests_of(step: Step, builds: Mapping[str, Path], **variables: str) -> list[Test]:
+    """`builds` are by sanitizer. A program in another language has none."""
+    variables |= {"SIO_CORE": "1", "ASAN_OPTIONS": "detect_stack_use_after_return=1",
+                  "TSAN_OPTIONS": "halt_on_error=1"}
+    return [Test(builder.black_box_tests("sio-stages", ROOT), name,
+                 googletest.environment_for(server, int(step.file.parts[-3][:2])) | variables)
+            for kind, server in builds.items() for name in lessons.tests_of_step(step.number)
+            if kind != "thread" or name.startswith(RACES)]
 
 
 def new_tests(step: Step) -> list[str]:
@@ -73,12 +87,12 @@ def missing_classes(step: Step, files: copies.Files) -> list[str]:
             if not re.search(rf"\b(class|struct)\s+{name}\b[^;]*\{{", code)]
 
 
-def judge(step: Step, server: Path, files: copies.Files | None, runner: googletest.Runner,
-          **variables: str) -> Outcome:
+def judge(step: Step, builds: Mapping[str, Path], files: copies.Files | None,
+          runner: googletest.Runner, **variables: str) -> Outcome:
     """`files` are the server's sources, if it is in C++."""
     if reason := obstacle(step):
         return Outcome("tests", "skipped", reason)
     if files and (missing := missing_classes(step, files)):
         return Outcome("tests", "failed", f"this step asks for a class named {missing[0]}")
-    outcomes = runner.until_failure(tests_of(step, server, **variables))
+    outcomes = runner.until_failure(tests_of(step, builds, **variables))
     return trial.verdict([lessons.taught(outcome) for outcome in outcomes])

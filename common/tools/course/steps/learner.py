@@ -1,6 +1,8 @@
 """What a learner does with the steps, on one growing program in work/steps/."""
 import os
 import textwrap
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from course import terminal
@@ -8,16 +10,18 @@ from course.code import diffs
 from course.errors import CourseError
 from course.exercises import builder, copies, learner, workspace
 from course.grader import confine, lessons
+from course.machine import sanitizers
 from course.paths import WORK
 from course.steps import checking, ladder
 from course.steps.ladder import SOURCE, Step
 from course.terminal import course_line, paint
+from course.testing import googletest
 from course.testing.googletest import Outcome
 
 FOLDER = WORK / "steps"
 PASSED = WORK / "steps-passed"  # The program as it last passed each step, for a hand-in.
 PLACE = workspace.PROGRESS / "step"
-PATIENCE = "5"  # Seconds. A learner waits for the verdict, on a machine that is their own.
+PATIENCE = 5  # Seconds. A learner waits for the verdict, on a machine that is their own.
 
 
 def current() -> Step:
@@ -74,13 +78,18 @@ def join(step: Step) -> None:
     go(step)
 
 
-def program() -> Path:
-    file, built = source(), FOLDER / "build" / "server"
+def programs(kinds: Sequence[str]) -> dict[str, Path]:
+    """Builds the learner's file under each of these sanitizers, side by side."""
+    file, folder = source(), FOLDER / "build"
     if not file.read_bytes().strip():
         raise builder.BuildError(f"{file} is empty; {course_line('step')} shows the task")
     checking.prepare()
-    built.parent.mkdir(exist_ok=True)
-    print(checking.compile_source(file, built, "-g"), end="")
+    folder.mkdir(exist_ok=True)
+    built = {kind: folder / ("server" if kind == "address" else f"server-{kind}") for kind in kinds}
+    with ThreadPoolExecutor() as pool:
+        warnings, *_ = pool.map(lambda kind: checking.compile_source(file, built[kind], kind, "-g"),
+                                kinds)
+    print(warnings, end="")
     return built
 
 
@@ -90,10 +99,10 @@ def check(step: Step, server: Path | None) -> Outcome:
     source()
     files = None if server else copies.read(FOLDER)
     try:
-        server = server or program()
+        builds = {"": server} if server else programs(checking.sanitizers_of(step))
         with confine.runner() as runner:
-            verdict = checking.judge(step, server, files, runner,
-                                     SIO_PATIENCE=os.environ.get("SIO_PATIENCE", PATIENCE))
+            verdict = checking.judge(step, builds, files, runner,
+                                     SIO_PATIENCE=str(googletest.patience(PATIENCE)))
     except builder.BuildError as error:
         verdict = Outcome("tests", "failed", str(error))
     if verdict.status == "skipped":
@@ -102,6 +111,8 @@ def check(step: Step, server: Path | None) -> Outcome:
         print(f"{paint('FAILED', 'red')} {verdict.reason}\n\n"
               f"Not yet. Stuck? {course_line('step', 'hint')}")
         return verdict
+    if files and checking.has_threads(step) and (obstacle := sanitizers.obstacle("thread")):
+        print(f"{paint('skipped', 'yellow')} the look for races: {obstacle}")
     workspace.note(step, "passed")
     if files:
         copies.write(files, PASSED / step.name)

@@ -26,6 +26,7 @@ class Test:
     program: Path
     name: str
     environment: Mapping[str, str]
+    time_limit: float = TIME_LIMIT
 
     @property
     def label(self) -> str:
@@ -39,6 +40,14 @@ class Outcome:
     status: Literal["passed", "failed", "skipped"]
     reason: str = ""
     seconds: float = 0
+
+
+def patience(default: int = 15) -> int:
+    """How many seconds the fixtures wait for what should happen at once."""
+    text = os.environ.get("SIO_PATIENCE", str(default))
+    if not text.isdecimal() or int(text) == 0:
+        raise CourseError(f"SIO_PATIENCE must be a whole number of seconds, not {text!r}")
+    return int(text)
 
 
 def environment_for(server: Path, chapter: int, provider: str = "") -> dict[str, str]:
@@ -74,7 +83,8 @@ def what_the_test_said(output: str) -> str:
     """Leaves out GoogleTest's banners, and all but the end of the fixture's transcript."""
     after_start = output.partition("[ RUN      ]")[2].partition("\n")[2]
     said = (after_start.partition("[  FAILED  ]")[0] or output).strip()
-    return shortened(OLD_STEPS.sub(r"\1", said).removeprefix("../../"))  # As ccache spells paths.
+    said = re.sub(r"(?m)^\.\./\.\./", "", said)  # As ccache spells paths.
+    return shortened(OLD_STEPS.sub(r"\1", said))
 
 
 def trim_captured_output(pid: int) -> None:
@@ -120,12 +130,14 @@ class Runner(ThreadPoolExecutor):
     def _run(self, test: Test, is_moot: bounded.GiveUp) -> Outcome:
         began = time.monotonic()
         status, output = bounded.capture(
-            [test.program, f"--gtest_filter={test.name}"], bounded.after(TIME_LIMIT, is_moot),
+            [test.program, f"--gtest_filter={test.name}"], bounded.after(test.time_limit, is_moot),
             trim_captured_output, env={**test.environment, **self._variables})
         seconds = time.monotonic() - began
         if status == 0 and (skip := GOOGLETEST_SKIP.search(output)):
             return Outcome(test.label, "skipped", skip[1].strip(), seconds)
         if status == 0 and f"[       OK ] {test.name}" in output:
             return Outcome(test.label, "passed", "", seconds)
-        return Outcome(test.label, "failed", what_the_test_said(output) if status is not None else
-                       f"the test hung, and was ended after {TIME_LIMIT} s", seconds)
+        if status is None and ": Failure\n" not in output:
+            return Outcome(test.label, "failed", f"the test was ended after {test.time_limit:g} s: "
+                           "a call never returned. It loops, or waits for ever", seconds)
+        return Outcome(test.label, "failed", what_the_test_said(output), seconds)

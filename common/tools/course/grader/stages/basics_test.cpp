@@ -27,6 +27,7 @@ using Replies = Stage;
 using Departures = Stage;
 using Subscribers = Stage;
 using Workers = Stage;
+using Races = Stage;
 
 TEST_F(Echo, ReturnsEveryByteOnce) {
     start();
@@ -150,6 +151,17 @@ TEST_F(Replies, UnreadOnesStopTheReading) {
     for (std::size_t i = 0; i < sent / one.size(); ++i) client.expect(body);
 }
 
+TEST_F(Replies, UnreadOnesHoldNoThreadOfAGroup) {
+    start();
+    const std::string large = post("/echo", noise(8 * mib));
+    std::vector<Client> stalled = idle_clients(8);
+    for (Client& client : stalled) {
+        client.send(large);
+        client.sip(1);
+    }
+    connect().expect_hello_works();
+}
+
 TEST_F(Replies, KeepTheOrderOfTheirRequests) {
     start();
     Client client = send(post("/echo", "first") + sleep_for(200) + get("/hello") + sleep_for(1));
@@ -213,6 +225,16 @@ TEST_F(Subscribers, HearTheirOwnRoomUntilTheyLeave) {
     const std::string got = staying.event();
     if (got != "two\nlines") fail("expected the event \"two\\nlines\", got " + shown(got));
     expect_quiet();
+}
+
+TEST_F(Subscribers, AreSentNothingButEvents) {
+    start();
+    Client talker = subscribe("room");
+    talker.send(get("/hello"));
+    talker.wait_until_read();
+    publish("room", "news");
+    const std::string got = talker.line();
+    if (got != "data: news") fail("expected the line \"data: news\", got " + shown(got));
 }
 
 TEST_F(Subscribers, OneThatHasJustLeftIsPassedOver) {
@@ -319,6 +341,22 @@ TEST_F(Workers, ResetJustAsTheReplyIsReadyDoesNoHarm) {
         thaw();
     }
     expect_sockets_back_to(before);
+}
+
+// ThreadSanitizer needs no unlucky moment: it is enough that two threads use the same data, and
+// that nothing orders them. So this keeps every kind of thread at work at once.
+TEST_F(Races, NoTwoThreadsShareDataWithoutALock) {
+    start();
+    for (int round = 0; round < 3; ++round) {
+        std::vector<Client> clients;
+        clients.reserve(16);
+        for (int i = 0; i < 16; ++i) clients.push_back(send(sleep_for(i / 4 * 20) + get("/hello")));
+        for (int i = 0; i < 16; ++i) {
+            clients[i].expect(slept(i / 4 * 20));
+            clients[i].expect(hello);
+            connect().expect_hello_works();
+        }
+    }
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The fixture of the tests that judge a learner's stages and steps. lessons.ini explains each test.
+// The fixture of the tests that judge a learner's stages and steps. ../lessons/ explains each test.
 #pragma once
 
 #include <set>

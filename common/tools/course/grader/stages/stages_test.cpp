@@ -125,9 +125,9 @@ TEST_F(Stage6, KernelOrAnyThreadOfAGroupCompletesTheOperations) {
 TEST_F(Uring, KernelCompletesTheOperations) {
     start();
     Client client = connect();
-    for (int i = 0; i < 100; ++i) client.expect_hello_works();
+    for (int i = 0; i < 5000; ++i) client.expect_hello_works();  // The queue must wrap round.
     const std::size_t count = usage().completions;
-    if (count < 100) fail("100 requests made " + std::to_string(count) + " io_uring completions");
+    if (count < 5000) fail("5000 requests made " + std::to_string(count) + " io_uring completions");
 }
 
 }  // namespace
