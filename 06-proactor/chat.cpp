@@ -23,11 +23,9 @@ http::Response Chat::publish(const http::Request& request) {
     if (!event) return chat::no_memory();
     const std::scoped_lock lock(mutex_);
     rooms_.add(chat::room_of(request), event);
-    while (rooms_.has_woken()) {
-        for (const ConnectionId id : rooms_.take_woken()) {
-            Channel& channel = *channels_.at(id);
-            channel.post([&channel] { static_cast<Handler&>(*channel.attachment).on_news(); });
-        }
+    for (const ConnectionId id : rooms_.take_woken(channels_.size())) {
+        Channel& channel = *channels_.at(id);
+        channel.post([&channel] { Handler::of(channel).on_news(); });
     }
     return chat::delivered();
 }
@@ -47,7 +45,7 @@ void Chat::drop_overdue(Deadline cutoff) {
     const std::scoped_lock lock(mutex_);
     for (const auto& [id, channel] : channels_) {
         if (rooms_.deadline(id) > cutoff) continue;
-        channel->post([&late = *channel] { static_cast<Handler&>(*late.attachment).close(); });
+        channel->post([&late = *channel] { Handler::of(late).close(); });
     }
 }
 

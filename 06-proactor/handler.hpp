@@ -12,6 +12,7 @@ class Server;
 class Handler final : public Attachment {
 public:
     Handler(Server& server, ConnectionId id, Channel& channel);
+    static Handler& of(Channel& channel) { return static_cast<Handler&>(*channel.attachment); }
 
     void start();
     void on_response(http::Response response);

@@ -21,7 +21,7 @@ void Server::run() {
     }
     for (const auto& channel : group_.channels()) {
         channel->post([channel] {
-            if (channel->attachment) static_cast<Handler&>(*channel->attachment).on_stop();
+            if (channel->attachment) Handler::of(*channel).on_stop();
         });
     }
     do {
@@ -35,7 +35,7 @@ void Server::run() {
 void Server::adopt(ConnectionId id, Channel& channel) {
     channel.post([this, id, &channel, source = RequestSource()] {
         channel.attachment = std::make_unique<Handler>(*this, id, channel);
-        static_cast<Handler&>(*channel.attachment).start();
+        Handler::of(channel).start();
     });
 }
 

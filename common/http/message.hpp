@@ -53,6 +53,9 @@ struct Response {
     bool stream = false;  // It has no length: more may follow until the connection closes.
 };
 
+// In place of a status: nothing is sent, and the connection ends.
+inline constexpr int no_reply = 0;
+
 // An error reply: one line of plain text that names the cause.
 inline Response refusal(int status, std::string_view cause) {
     return {status, Bytes(cause) + '\n'};

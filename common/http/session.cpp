@@ -101,14 +101,15 @@ void Session::encode(Response&& response) {
     span.describe(response.status);
     Framing framing = work_->decoder.framing;
     if (response.stream || (work_->owed && !work_->owes_a_request())) framing.keep_alive = false;
-    const bool succeeded = response.status == 200;
-    encode_response(std::move(response), framing, work_->output);
+    const int status = response.status;
+    if (status == no_reply) framing.keep_alive = false;
+    if (status != no_reply) encode_response(std::move(response), framing, work_->output);
     work_->has_request = false;
     work_->slow_batch = work_->decoder.request.slow;
     ++work_->batch;
     if (framing.keep_alive) return;
 
-    client_may_send_ = !(succeeded && client_is_done());
+    client_may_send_ = !(status == 200 && client_is_done());
     work_->unread = {};
     work_->fresh = false;
     source_.reset();

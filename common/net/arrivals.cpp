@@ -2,10 +2,9 @@
 
 #include <linux/tcp.h>
 #include <netinet/in.h>
-#include <poll.h>
 #include <sys/socket.h>
 
-#include <cerrno>
+#include "common/net/poll.hpp"
 
 namespace sio {
 namespace {
@@ -25,9 +24,7 @@ std::uint64_t bytes_arrived(int socket) {
 
 // Errors and hang-ups are reported unasked. A half-close is neither.
 bool was_reset(int socket) {
-    pollfd entry{.fd = socket};
-    while (::poll(&entry, 1, 0) < 0 && errno == EINTR) continue;
-    return entry.revents != 0;
+    return poll_one(socket, 0, long_ago) > 0;
 }
 
 Clock::duration time_stalled(int socket) {

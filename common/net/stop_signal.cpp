@@ -1,11 +1,11 @@
 #include "common/net/stop_signal.hpp"
 
-#include <poll.h>
 #include <sys/eventfd.h>
 
 #include <csignal>
 
 #include "common/net/errors.hpp"
+#include "common/net/poll.hpp"
 
 namespace sio {
 namespace {
@@ -63,9 +63,7 @@ void StopSignal::set_last_resort(Clock::duration grace) {
 }
 
 void StopSignal::sleep(Clock::duration time) const {
-    const Deadline until = Clock::now() + time;
-    pollfd event{.fd = raised() ? -1 : fd(), .events = POLLIN};  // poll() skips a negative one.
-    while (::poll(&event, 1, milliseconds_until(until)) < 0 && errno == EINTR) continue;
+    poll_one(raised() ? -1 : fd(), POLLIN, Clock::now() + time);  // A negative one is never ready.
 }
 
 }  // namespace sio

@@ -1,6 +1,5 @@
 #include "common/runtime/outlet.hpp"
 
-#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,17 +7,15 @@
 #include <utility>
 
 #include "common/net/errors.hpp"
+#include "common/net/poll.hpp"
 
 namespace sio {
 
 constexpr std::size_t most_waiting = 4 * 1024 * 1024;
 
 bool has_room(int fd, int patience_ms) {
-    pollfd stream{.fd = fd, .events = POLLOUT};
-    while (true) {
-        const int ready = ::poll(&stream, 1, patience_ms);
-        if (ready >= 0 || errno != EINTR) return ready != 0;  // If poll() cannot tell, we try.
-    }
+    const Deadline deadline = Clock::now() + std::chrono::milliseconds(patience_ms);
+    return poll_one(fd, POLLOUT, deadline) != 0;  // If poll() cannot tell, we try.
 }
 
 void Outlet::add(std::string_view text) {

@@ -7,7 +7,6 @@ namespace {
 
 constexpr std::size_t block_size = 64 * 1024;
 constexpr std::size_t largest_to_copy = 16 * 1024;
-constexpr std::size_t woken_per_turn = 512;
 
 // A subscriber may lag by the first for ever, and by the second for as long as it keeps reading.
 constexpr std::size_t harmless_lag = 1024 * 1024;
@@ -80,9 +79,9 @@ std::shared_ptr<Rooms::Block> Rooms::append(Room& room, const Event& event) {
     return block;
 }
 
-std::vector<ConnectionId> Rooms::take_woken() {
+std::vector<ConnectionId> Rooms::take_woken(std::size_t most) {
     std::vector<ConnectionId> taken;
-    for (; has_woken() && taken.size() < woken_per_turn; woken_.pop_front()) {
+    for (; has_woken() && taken.size() < most; woken_.pop_front()) {
         if (subscribers_.contains(woken_.front())) taken.push_back(woken_.front());
     }
     return taken;

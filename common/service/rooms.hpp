@@ -23,9 +23,9 @@ public:
     void leave(ConnectionId id);  // Harmless for one who never joined.
     void add(std::string_view room, const Event& event);
 
-    // Subscribers who had been sent everything, and now have news. A call takes a turn's worth.
+    // Subscribers who had been sent everything, and now have news. The default is a turn's worth.
     bool has_woken() const { return !woken_.empty(); }
-    std::vector<ConnectionId> take_woken();
+    std::vector<ConnectionId> take_woken(std::size_t most = 512);
 
     // The next bytes for a subscriber, if it has any. They last for as long as this is kept.
     struct Unsent {

@@ -32,9 +32,10 @@ Response text(std::string_view body) {
     return {200, Bytes(body)};
 }
 
-// Slow routes look up now and then, so that none keeps a stopping server past its grace time.
+// Slow routes look up now and then, so that none keeps a stopping server past its grace time. The
+// connection is being closed by then, so a reply could be cut off in the middle. We begin none.
 Response given_up() {
-    return http::refusal(503, "the server is stopping");
+    return {http::no_reply};
 }
 
 // Trial division is slow on purpose: this route stands for work that needs the CPU.

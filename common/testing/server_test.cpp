@@ -235,6 +235,15 @@ Client ServerTest::submit(std::string_view bytes, Where where) {
     return client;
 }
 
+Client ServerTest::submit_pipelined(std::string_view bytes, Where where) {
+    Client client = connect(where);
+    client.expect_hello_works(where);  // Or a server that has paused its accepting looks settled.
+    client.send(bytes, where);
+    client.wait_until_arrived(where);
+    settle(where);
+    return client;
+}
+
 void ServerTest::settle(Where where) {
     // Threads are looked at one by one, so a single look could miss work that passes between two.
     const pid_t pid = server_->pid();

@@ -80,6 +80,8 @@ protected:
     Client send(std::string_view bytes, Where where = Where::current());
     // Likewise, once the server has read it and done all that it can do without waiting.
     Client submit(std::string_view bytes, Where where = Where::current());
+    // Likewise for a slow request with others behind it, which a server may leave unread for now.
+    Client submit_pipelined(std::string_view bytes, Where where = Where::current());
     // Clients that have each had one reply, and stay connected.
     std::vector<Client> idle_clients(int count, Where where = Where::current());
     Client subscribe(const std::string& room, Where where = Where::current());

@@ -238,7 +238,7 @@ TEST_F(Pool, WaitingJobRunsAfterAHalfCloseButNotAfterAReset) {
     const auto began = Clock::now();
     Client running = submit(sleep_for(a_while));
     Client plain = submit(sleep_for(for_ages));
-    Client with_more = submit(sleep_for(for_ages) + sleep_for(for_ages));
+    Client with_more = submit_pipelined(sleep_for(for_ages) + sleep_for(for_ages));
     Client half_closed = submit(sleep_for(for_ages));
     with_more.send(get("/hello"));
     half_closed.half_close();

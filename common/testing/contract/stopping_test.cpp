@@ -30,11 +30,6 @@ protected:
         client.close();
     }
 
-    static void expect_given_up(Client& client) {
-        const std::string got = client.rest();
-        EXPECT_TRUE(got.empty() || got.starts_with("HTTP/1.1 503")) << shown(got);
-    }
-
     const Words endless_grace{"--grace", "600"};  // a server that waits it out fails
 };
 using StoppingLong = Stopping;
@@ -150,12 +145,12 @@ TEST_F(StoppingLong, GraceTimeIsFiveSecondsByDefault) {
 TEST_F(Stopping, SleepGivesUpAtTheEndOfTheGraceTime) {
     for (const Seconds grace : {0.0s, 0.3s}) {
         start({"--grace", std::to_string(grace.count())});
-        Client client = submit(repeated(sleep_for(for_ages), 2));
+        Client client = submit_pipelined(repeated(sleep_for(for_ages), 2));
         const auto began = Clock::now();
         server().signal(SIGTERM);
         expect_clean_exit();
         expect_on_time(began, grace);
-        expect_given_up(client);
+        EXPECT_EQ(client.rest(), "") << "a reply was begun after the grace time";
     }
 }
 
