@@ -1,6 +1,7 @@
 // How a test waits, and how it stops with a message that explains itself. Any thread may call.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <functional>
 #include <source_location>
@@ -42,6 +43,17 @@ void expect_one_line(std::string_view text, Where where = Where::current());
 // Bytes as a C++ string literal, cut short if they are many or are not text.
 std::string shown(std::string_view bytes);
 std::string last_error();
+
+// For bytes that may be too many to print. `what` names them, such as "the event".
+inline void expect_bytes(const std::string& what, std::string_view got, std::string_view expected,
+                         Where where = Where::current()) {
+    if (got == expected) return;
+    const auto same =
+        static_cast<std::size_t>(std::ranges::mismatch(got, expected).in1 - got.begin());
+    fail("expected " + what + " to be " + shown(expected) + ", got " + shown(got) +
+             ", which differs from byte " + std::to_string(same),
+         where);
+}
 
 // The transcript keeps the latest things that clients did, to print after a failure.
 void note(std::string line);

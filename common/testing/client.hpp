@@ -57,6 +57,8 @@ public:
     bool has_input(Seconds wait = 0s);
     // Waits for the next byte or the end, and tells which it is.
     bool has_ended(Where where = Where::current());
+    // For a failure's message: the bytes that we have not yet taken, or else how it ended.
+    std::string what_came() { return has_ended() ? ending_ : shown(input_); }
     // Whether the server's end is closed, which shows even while we read nothing.
     bool is_dropped();
     // What the server has written that is still in the kernel.
@@ -71,6 +73,11 @@ public:
     void expect_hello_works(Where where = Where::current());
     // Nothing more may come, and the end must not be a reset.
     void expect_end(Where where = Where::current());
+    // Neither bytes nor the end may have come, or come within `wait`. `when` follows "nothing".
+    void expect_nothing(const std::string& when, Seconds wait = 0s,
+                        Where where = Where::current()) {
+        if (has_input(wait)) give_up("nothing " + when, what_came(), where);
+    }
 
 private:
     Client();

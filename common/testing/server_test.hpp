@@ -18,6 +18,7 @@
 #include <gtest/gtest.h>
 
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,15 @@ Words loops(int count);
 
 // For a client that asked for /hello when the server was short of something, and expects the end.
 void expect_hello_or_refusal(Client& client, Where where = Where::current());
+
+// The number in the body of a reply to /time.
+inline long long time_in(const std::string& body, Where where = Where::current()) {
+    try {
+        return std::stoll(body);
+    } catch (const std::logic_error&) {
+        fail("expected a number of milliseconds from /time, got " + shown(body), where);
+    }
+}
 
 // A /sleep of this many milliseconds outlasts the few steps that a test takes meanwhile.
 constexpr int a_while = 1000;

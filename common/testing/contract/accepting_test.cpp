@@ -163,7 +163,7 @@ TEST_F(Accept, NetworkErrorOfOneClientPausesNobody) {
         break_call("accept4", error);
         const Client decoy = connect();  // for a call that has already begun, and blocks
         Client client = send(get("/hello"));
-        ASSERT_FALSE(client.has_input(50ms));
+        client.expect_nothing("while every call of accept4 fails", 50ms);
         mend_call("accept4");
         client.expect(hello);
     }

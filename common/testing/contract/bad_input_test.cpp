@@ -64,7 +64,9 @@ TEST_F(BadInput, MalformedHeaderLineGets400) {
 TEST_F(BadInput, FoldedHeaderIsNeverTakenForOneOfItsOwn) {
     start();
     const Reply reply = send(echo_with("A: b\r\n Content-Length: 4") + "body").reply();
-    EXPECT_TRUE(reply.status == 400 || (reply.status == 200 && reply.body.empty()));
+    EXPECT_TRUE(reply.status == 400 || (reply.status == 200 && reply.body.empty()))
+        << "the indented Content-Length is no header: expected 400, or 200 with no body, got "
+        << reply.status << " " << shown(reply.body);
 }
 
 TEST_F(BadInput, MissingDoubledOrInvalidHostGets400) {

@@ -95,7 +95,7 @@ TEST_F(Chat, MessageMayHave64KibAndNoMore) {
     for (const char filler : {'m', '\n'}) {
         const std::string longest(64 * kib, filler);
         publish("room", longest);
-        EXPECT_TRUE(subscriber.event() == longest);
+        expect_bytes("the event", subscriber.event(), longest);
     }
 }
 
@@ -150,7 +150,9 @@ TEST_F(Chat, SubscriberThatLagsByLessThan1MibMissesNothing) {
     const Words messages = leave_behind(subscriber, "room");
     connect().expect_end();  // a younger connection has timed out
     expect_idle();
-    for (const std::string& message : messages) ASSERT_TRUE(subscriber.event() == message);
+    for (const std::string& message : messages) {
+        expect_bytes("the next event", subscriber.event(), message);
+    }
     publish("room", "after");
     EXPECT_EQ(subscriber.event(), "after");
 }
@@ -259,7 +261,10 @@ TEST_F(Chat, PublisherMayLeaveBeforeItsReply) {
     for (int i = 0; i < 50; ++i) send(post("/chat/room", "bye")).reset();
     publish("room", "last");
     std::string message = subscriber.event();
-    while (message == "bye") message = subscriber.event();
+    for (int byes = 1; message == "bye"; ++byes) {
+        if (byes > 50) fail("\"bye\" was published 50 times, but the subscriber got it more often");
+        message = subscriber.event();
+    }
     EXPECT_EQ(message, "last");
 }
 

@@ -57,12 +57,12 @@ TEST_F(TurnCost, RequestWaitsForOneTurnOfEachClientThatPipelines) {
     }
     thaw();
     long long served = 0;
-    for (Client& other : others) served = std::max(served, std::stoll(other.expect(200).body));
+    for (Client& other : others) served = std::max(served, time_in(other.expect(200).body));
     int earlier = 0;
     for (Client& hog : hogs) {
         for (int i = 0; i < 40; ++i) {
             for (int j = 0; j < 15; ++j) hog.expect("1229\n");
-            if (std::stoll(hog.expect(200).body) < served) earlier += 16;
+            if (time_in(hog.expect(200).body) < served) earlier += 16;
         }
     }
     EXPECT_LE(earlier, 2 * 256) << "replies came first, of 1,280";
@@ -78,7 +78,8 @@ TEST_F(ChatCost, MessagesOfOneMomentLeaveInFewWrites) {
     thaw();
     for (Client& reader : readers) {
         for (int i = 0; i < 64; ++i) ASSERT_EQ(reader.event(), "hi");
-        EXPECT_LE(reader.segments(), 12U);
+        EXPECT_LE(reader.segments(), 12U) << "64 messages of one moment reached a subscriber in "
+                                          << reader.segments() << " writes";
     }
     for (Client& publisher : publishers) publisher.expect(204);
 }

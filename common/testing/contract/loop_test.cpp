@@ -78,7 +78,8 @@ TEST_F(LoopLong, NoneOf20000SlowRequestsWaitsForAnUnrelatedWakeUp) {
         }
         client.expect(slept(0));
     }
-    EXPECT_EQ(stalls, 0);
+    EXPECT_EQ(stalls, 0) << "the server went to sleep " << stalls
+                         << " time(s) while it owed a reply to /sleep";
 }
 
 // The hog's requests are all in the socket before the other's. /time tells who was served first.
@@ -93,7 +94,11 @@ TEST_F(Loop, ClientThatPipelinesFlatOutDoesNotStarveAnother) {
     other.send(get("/time"));
     thaw();
     for (int i = 0; i < count; ++i) hog.expect("1229\n");
-    EXPECT_LT(std::stoll(other.expect(200).body), std::stoll(hog.expect(200).body));
+    const long long other_served = time_in(other.expect(200).body);
+    const long long hog_finished = time_in(hog.expect(200).body);
+    EXPECT_LT(other_served, hog_finished)
+        << "by /time, a client with one request had to wait for all " << count
+        << " that another had pipelined";
 }
 
 }  // namespace

@@ -64,7 +64,8 @@ protected:
         for (Client& client : clients) {
             if (client.has_input()) {
                 client.expect(503);
-                EXPECT_TRUE(client.has_ended());
+                EXPECT_TRUE(client.has_ended())
+                    << "expected the connection to end after the 503, got " << client.what_came();
             } else {
                 client.send(bytes.substr(bytes.size() - 1));
                 client.expect(body);
@@ -131,7 +132,9 @@ TEST_F(Memory, BodyIsChargedAsItArrivesAndNotAsItIsAnnounced) {
     const std::string head = request("POST", "/echo", "Content-Length: 8000000\r\n");
     std::vector<Client> boasters = unfinished(8, head + "a few bytes");
     expect_budget_back();
-    for (Client& client : boasters) EXPECT_FALSE(client.has_input());
+    for (Client& client : boasters) {
+        client.expect_nothing("while only a few bytes of the announced body have come");
+    }
 }
 
 TEST_F(Memory, SmallRequestsAreServedOnceAllOfItIsSpent) {
@@ -290,8 +293,8 @@ TEST_F(ChatMemoryLong, ThousandSubscribersShareOneCopyOfAMessage) {
     publish("room", message);
     for (Client& reader : readers) reader.sip(1);
     EXPECT_LT(peak_mib(), 32U);
-    EXPECT_TRUE(readers.front().event() == message);
-    EXPECT_TRUE(readers.back().event() == message);
+    expect_bytes("the first subscriber's event", readers.front().event(), message);
+    expect_bytes("the last subscriber's event", readers.back().event(), message);
 }
 
 TEST_F(ChatMemoryLong, BurstOfSmallMessagesCostsNothingPerCopy) {

@@ -46,7 +46,9 @@ TEST_F(Pool, OnlySlowRoutesAreOffloaded) {
     Client client = send(get("/primes?below=10000") + post("/echo", "quick"));
     client.expect("1229\n");
     client.expect("quick");
-    EXPECT_FALSE(thread_of(client).starts_with("worker-"));
+    const std::string thread = thread_of(client);
+    EXPECT_FALSE(thread.starts_with("worker-"))
+        << "expected the quick route /thread to run on the event loop, but it ran on " << thread;
     EXPECT_EQ(count_threads("worker-"), 0U);
     send(get("/primes?below=10001")).expect("1229\n");
     expect_workers(1);
@@ -138,7 +140,7 @@ TEST_F(Pool, WhenFullRejectsTheNewJobByDefault) {
     Client extra = send(sleep_for(2));
     extra.expect(503);
     extra.expect_hello_works();
-    EXPECT_FALSE(full.running.has_input());
+    full.running.expect_nothing("yet: the new job gets its 503 before this one ends");
     full.running.expect(slept(a_while));
     full.queued.expect(slept(1));
 }
@@ -148,7 +150,7 @@ TEST_F(Pool, WhenFullDropOldestRefusesTheQueuedJob) {
     Client extra = send(sleep_for(2));
     full.queued.expect(503);
     full.queued.expect_hello_works();
-    EXPECT_FALSE(full.running.has_input());
+    full.running.expect_nothing("yet: the queued job gets its 503 before this one ends");
     extra.expect(slept(2));
     full.running.expect(slept(a_while));
 }
@@ -163,7 +165,7 @@ TEST_F(Pool, DropOldestWithNoQueueRefusesTheNewJob) {
 TEST_F(Pool, WhenFullCallerRunsOvertakesTheQueue) {
     Full full = fill({"--when-full", "caller-runs"});
     send(sleep_for(2)).expect(slept(2));
-    EXPECT_FALSE(full.queued.has_input());
+    full.queued.expect_nothing("yet: the new job overtakes this queued one");
     EXPECT_EQ(count_threads("worker-"), 1U);
     full.running.expect(slept(a_while));
     full.queued.expect(slept(1));
@@ -218,7 +220,9 @@ TEST_F(Pool, QueuedJobsAreDroppedAfterTheGraceTime) {
     server().signal(SIGTERM);
     expect_clean_exit();
     expect_on_time(began, 0.1s);
-    EXPECT_FALSE(contains(running.rest() + queued.rest(), "slept"));
+    const std::string got = running.rest() + queued.rest();
+    EXPECT_FALSE(contains(got, "slept"))
+        << "expected both jobs to be given up when the grace time ended, got " << shown(got);
 }
 
 TEST_F(Pool, StopsWhileTheLoopIsBlockedOnAFullPool) {

@@ -30,7 +30,7 @@ TEST_F(Routes, TimeIsUnixTimeInMilliseconds) {
     const auto now = [] { return std::chrono::system_clock::now().time_since_epoch() / 1ms; };
     const auto before = now();
     const std::string body = send(get("/time")).expect(200).body;
-    const auto time = std::stoll(body);
+    const auto time = time_in(body);
     EXPECT_EQ(body, std::to_string(time) + "\n");
     EXPECT_GE(time, before - 20);  // a coarse clock lags by a tick
     EXPECT_LE(time, now());
@@ -93,7 +93,8 @@ TEST_F(RoutesLong, LargestNumbersAreAccepted) {
     Client sleeper = send(sleep_for(10'000));
     if (!is_sanitized()) {  // where it would take long, and show nothing new
         Client counter = send(get("/primes?below=10000000"));
-        ASSERT_TRUE(counter.has_input(2min));
+        ASSERT_TRUE(counter.has_input(2min))
+            << "expected the count of primes below 10,000,000, got nothing for two minutes";
         counter.expect("664579\n");
     }
     sleeper.expect(slept(10'000));

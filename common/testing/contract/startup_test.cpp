@@ -135,8 +135,10 @@ TEST_F(Logs, ClientCannotWriteControlCharactersToTheLog) {
     send(get("/%0Aforged%1B[2J")).reply();
     send(get("/\x1b[2J")).reply();
     stop();
-    EXPECT_FALSE(contains(server().errors(), "\nforged"));
-    EXPECT_FALSE(contains(server().errors(), "\x1b[2J"));
+    EXPECT_FALSE(contains(server().errors(), "\nforged"))
+        << "a %0A in a client's request began a new line in the log";
+    EXPECT_FALSE(contains(server().errors(), "\x1b[2J"))
+        << "a client's escape character reached the log, where it can clear a terminal";
 }
 
 TEST_F(Logs, TraceHoldsEachStepInChromesFormat) {

@@ -178,12 +178,14 @@ TEST_F(Stopping, SecondCtrlCEndsTheGraceTime) {
         Client client = submit(bytes);
         server().signal(SIGINT);
         expect_idle();  // or the two signals could merge
-        ASSERT_FALSE(client.has_input());
+        client.expect_nothing("after the first Ctrl-C, while its request is in progress");
         const auto began = Clock::now();
         server().signal(SIGINT);
         expect_clean_exit();
         expect_within(began, 0s);
-        EXPECT_FALSE(contains(client.rest(), "200 OK"));
+        const std::string got = client.rest();
+        EXPECT_FALSE(contains(got, "200 OK"))
+            << "expected the second Ctrl-C to give up the request in progress, got " << shown(got);
     }
 }
 
@@ -251,7 +253,9 @@ TEST_F(ChatStopping, SubscriberThatLagsIsSentWhatItIsOwed) {
     server().signal(SIGTERM);
     wait_until("connections were refused", [&] { return Client::is_refused(address()); });
     expect_idle();
-    for (const std::string& message : messages) ASSERT_TRUE(subscriber.event() == message);
+    for (const std::string& message : messages) {
+        expect_bytes("the next event", subscriber.event(), message);
+    }
     expect_end_and_close(subscriber);
     expect_clean_exit();
 }

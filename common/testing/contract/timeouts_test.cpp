@@ -25,7 +25,7 @@ TEST_F(TimeOuts, IdleTimeCountsFromTheLastReply) {
     start({"--idle-timeout", "1"});
     Client client = connect();
     client.expect_hello_works();
-    ASSERT_FALSE(client.has_input(600ms));
+    client.expect_nothing("for 0.6 s after a reply, with an idle time-out of 1 s", 600ms);
     const auto began = Clock::now();
     client.expect_hello_works();
     client.expect_end();
@@ -37,7 +37,7 @@ TEST_F(TimeOutsLong, RequestThatCameWhileTheServerWasFrozenIsAnswered) {
     std::vector<Client> clients = idle_clients(100);
     freeze();
     for (Client& client : clients) client.send(get("/hello"));
-    ASSERT_FALSE(clients.front().has_input(5500ms));
+    clients.front().expect_nothing("while the server is frozen", 5500ms);
     thaw();
     for (Client& client : clients) client.expect(hello);
 }
