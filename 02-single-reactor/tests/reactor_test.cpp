@@ -93,7 +93,8 @@ TEST_F(OneReactor, ClosesAConnectionThatHasEnded) {
     const Running loop = run();
     first.half_close();
     wait_until("its handler is destroyed", [&] { return first.is_dropped(); });
-    EXPECT_FALSE(second.is_dropped());
+    EXPECT_FALSE(second.is_dropped())
+        << "one client ended, and the other's connection was closed too";
 }
 
 TEST_F(OneReactor, SweepsUpSilentClientsWithNoEventToWakeIt) {

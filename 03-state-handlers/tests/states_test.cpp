@@ -11,19 +11,41 @@
 namespace sio::test {
 namespace {
 
+// Such as "EPOLLIN | EPOLLHUP", so that a failure shows names and not a number.
+std::string names_of(Interest events) {
+    std::string names;
+    for (const auto& [bit, name] : {std::pair{EPOLLIN, "EPOLLIN"},
+                                    {EPOLLOUT, "EPOLLOUT"},
+                                    {EPOLLERR, "EPOLLERR"},
+                                    {EPOLLHUP, "EPOLLHUP"},
+                                    {EPOLLRDHUP, "EPOLLRDHUP"}}) {
+        if ((events & bit) != 0) names.append(" | ").append(name);
+        events &= ~Interest{bit};
+    }
+    if (events != 0) names.append(" | ").append(std::to_string(events));
+    return names.empty() ? "no event" : names.substr(3);
+}
+
+void expect_ends_with(std::string_view got, std::string_view end, Where where = Where::current()) {
+    if (got.ends_with(end)) return;
+    const std::string_view tail = got.substr(got.size() - std::min<std::size_t>(got.size(), 60));
+    fail("expected the client's input to end in " + shown(end) + ", but it ends in " + shown(tail),
+         where);
+}
+
 struct States : testing::Test, LocalApp {
     // Dispatches what is ready now, and returns what that was.
-    Interest turn() {
+    std::string turn() {
         Interest ready = 0;
         for (const epoll_event& event : reactor.selector().select(Clock::now())) {
             ready |= event.events;
             static_cast<Attachment*>(event.data.ptr)->on_ready();
         }
         send_news(reactor);
-        return ready;
+        return names_of(ready);
     }
 
-    Interest turn_after(Peer& client, const std::string& bytes) {
+    std::string turn_after(Peer& client, const std::string& bytes) {
         client.send(bytes);
         return turn();
     }
@@ -37,48 +59,50 @@ struct States : testing::Test, LocalApp {
 
 TEST_F(States, ReadingAnswersInTheSameTurnAndNeverWaitsToWrite) {
     adopt(peer);
-    EXPECT_EQ(turn(), 0U);
-    EXPECT_EQ(turn_after(peer, get("/hello")), EPOLLIN);
+    EXPECT_EQ(turn(), "no event");
+    EXPECT_EQ(turn_after(peer, get("/hello")), "EPOLLIN");
     expect_contains(peer.take(), hello);
-    EXPECT_EQ(turn(), 0U);
+    EXPECT_EQ(turn(), "no event");
 }
 
 TEST_F(States, SendingIgnoresInputUntilTheReplyHasLeft) {
     peer.fill_other_end();
     adopt(peer);
     turn_after(peer, get("/hello"));
-    EXPECT_EQ(turn_after(peer, post("/echo", "second")), 0U);
+    EXPECT_EQ(turn_after(peer, post("/echo", "second")), "no event");
     peer.take();
-    EXPECT_EQ(turn(), EPOLLOUT);
-    EXPECT_TRUE(peer.take().ends_with(hello));
-    EXPECT_EQ(turn(), EPOLLIN);
+    EXPECT_EQ(turn(), "EPOLLOUT");
+    expect_ends_with(peer.take(), hello);
+    EXPECT_EQ(turn(), "EPOLLIN");
     expect_contains(peer.take(), "second");
 }
 
 TEST_F(States, ServingTakesTheRestOfALongPipelineInLaterTurns) {
     adopt(peer);
-    EXPECT_EQ(turn_after(peer, repeated(get("/hello"), 100) + post("/echo", "last")), EPOLLIN);
-    EXPECT_FALSE(contains(peer.take(), "last"));
-    EXPECT_EQ(turn(), EPOLLOUT);
-    EXPECT_TRUE(peer.take().ends_with("last"));
-    EXPECT_EQ(turn(), 0U);
+    EXPECT_EQ(turn_after(peer, repeated(get("/hello"), 100) + post("/echo", "last")), "EPOLLIN");
+    EXPECT_FALSE(contains(peer.take(), "last"))
+        << "expected a long pipeline to take more than one turn, but the first answered all 101";
+    EXPECT_EQ(turn(), "EPOLLOUT");
+    expect_ends_with(peer.take(), "last");
+    EXPECT_EQ(turn(), "no event");
 }
 
 TEST_F(States, DrainingEndsTheOutputAndDrainsTheInput) {
     adopt(peer);
     turn_after(peer, get("/hello", "Connection: close\r\n") + "more");
     expect_contains(peer.rest(), hello);
-    EXPECT_EQ(turn_after(peer, get("/hello")), EPOLLIN);
-    EXPECT_EQ(turn(), 0U);
-    EXPECT_FALSE(peer.is_dropped());
+    EXPECT_EQ(turn_after(peer, get("/hello")), "EPOLLIN");
+    EXPECT_EQ(turn(), "no event");
+    EXPECT_FALSE(peer.is_dropped())
+        << "the connection was closed before the client had ended its side";
 }
 
 TEST_F(States, ClosedLeavesTheHandlerAliveForTheRestOfTheBatch) {
     adopt(peer);
     peer.half_close();
-    EXPECT_EQ(turn(), EPOLLIN);
-    EXPECT_EQ(turn(), EPOLLIN) << "a second event must find the handler, and do nothing";
-    EXPECT_FALSE(peer.is_dropped());
+    EXPECT_EQ(turn(), "EPOLLIN");
+    EXPECT_EQ(turn(), "EPOLLIN") << "a second event must find the handler, and do nothing";
+    EXPECT_FALSE(peer.is_dropped()) << "the socket was closed before the batch of events was over";
 }
 
 TEST_F(States, ClosedIsNeverLeft) {
@@ -86,7 +110,7 @@ TEST_F(States, ClosedIsNeverLeft) {
     peer.half_close();
     turn();
     reactor.find(last_id)->enter(states::sending);
-    EXPECT_EQ(turn(), EPOLLIN) << "a closed connection has begun to wait for room to send";
+    EXPECT_EQ(turn(), "EPOLLIN") << "a closed connection has begun to wait for room to send";
 }
 
 TEST_F(States, StreamingWaitsToWriteOnlyWhileItHasEventsUnsent) {
@@ -97,12 +121,15 @@ TEST_F(States, StreamingWaitsToWriteOnlyWhileItHasEventsUnsent) {
     turn_after(peer, get("/chat/room"));
     turn_after(publisher, post("/chat/room", "first"));
     expect_contains(publisher.take(), "204");
-    EXPECT_EQ(turn(), 0U);
+    EXPECT_EQ(turn(), "no event");
 
     peer.take();
     int turns = 0;
-    while (turn() == EPOLLOUT) ASSERT_LT(++turns, 5);
-    EXPECT_TRUE(peer.take().ends_with(": joined\n\ndata: first\n\n"));
+    while (turn() == "EPOLLOUT") {
+        ASSERT_LT(++turns, 5)
+            << "the subscriber has room for its one event, yet still waits to write";
+    }
+    expect_ends_with(peer.take(), ": joined\n\ndata: first\n\n");
     turn_after(publisher, post("/chat/room", "second"));
     EXPECT_EQ(peer.take(), "data: second\n\n");
 }

@@ -63,7 +63,8 @@ TEST_F(ThreeReactors, ReactorOutlastsTheStopWhileASocketIsInThePost) {
     stop.raise();
     Peer& late = deal("");
     listener.reset();
-    EXPECT_FALSE(stop.all_answered());
+    EXPECT_FALSE(stop.all_answered()) << "every request counts as answered, though a reactor has "
+                                         "yet to take a socket dealt to it";
     release.set_value();
     EXPECT_EQ(late.rest(), "");
 }

@@ -19,7 +19,8 @@ TEST_P(Closing, CloseFailsPendingOperationsOnTheGroupAndThePeerSeesIt) {
     EXPECT_EQ(writing.get().error, cancelled);
     expect_contains(reading.get().thread, "proactor-");
     wait_until("the peer sees the end", [&] { return one.peer.is_dropped(); });
-    EXPECT_TRUE(group->channels().empty());
+    EXPECT_TRUE(group->channels().empty())
+        << "the group still lists a channel after its only one was closed";
 }
 
 TEST_P(Closing, OperationOnAClosedChannelFailsAndNeverReachesTheNextOwnerOfItsNumber) {
@@ -69,7 +70,8 @@ TEST_P(Closing, ChannelLivesWhileOpenAndThenFreesItsAttachment) {
     in_turn(channel, [&] {
         EXPECT_NE(channel.attachment, nullptr);
         channel.close();
-        EXPECT_FALSE(alive.expired());
+        EXPECT_FALSE(alive.expired())
+            << "close() freed the attachment while the channel's turn was still running";
     });
     wait_until("the attachment is freed", [&] { return alive.expired(); });
 }
@@ -78,7 +80,8 @@ TEST_P(Closing, ShutdownWaitsForTheLastChannelWhichGoesOnWorking) {
     start();
     Link& one = link();
     group->shutdown();
-    EXPECT_FALSE(group->await_termination(Clock::now() + 20ms));
+    EXPECT_FALSE(group->await_termination(Clock::now() + 20ms))
+        << "the group terminated after shutdown(), though a channel was still open";
     one.peer.send("still");
     EXPECT_EQ(read(one).get().bytes, "still");
     close(*one.channel);
@@ -91,7 +94,9 @@ TEST_P(Closing, ClientThatComesAfterShutdownIsTurnedAway) {
     group->shutdown();
     Client client(address());
     EXPECT_EQ(accepting.get().error, cancelled);
-    EXPECT_TRUE(client.has_ended());
+    EXPECT_TRUE(client.has_ended())
+        << "expected a client that came after shutdown() to be closed, but it got "
+        << client.what_came();
 }
 
 TEST_P(Closing, ShutdownNowCancelsMoreOperationsThanARingHolds) {
@@ -128,8 +133,10 @@ TEST_P(Closing, DestroyedGroupLeavesNothingInFlight) {
     const Outcome& writing = write(one, "x");
     group = nullptr;
     EXPECT_EQ(reading.calls() + writing.calls(), 2);
-    EXPECT_TRUE(one.peer.is_dropped());
-    EXPECT_FALSE(contains(one.peer.rest(), "x"));
+    EXPECT_TRUE(one.peer.is_dropped())
+        << "the group is destroyed, but its channel's socket is still open";
+    EXPECT_FALSE(contains(one.peer.rest(), "x"))
+        << "the byte of a write that was pending when the group was destroyed reached the peer";
 }
 
 // A hazard in the JDK's source. Each handler here starts one more operation, long after the close.

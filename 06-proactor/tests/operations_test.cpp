@@ -64,7 +64,7 @@ TEST_P(Operations, BytesThatComeBetweenReadsKeepTheirOrder) {
         EXPECT_GT(result.count, 0U);
         received += result.bytes;
     }
-    EXPECT_TRUE(received == sent);
+    expect_bytes("all that was read", received, sent);
 }
 
 // The peer lets the group keep up. Sending flat out would use up a ring's buffers, and that ends a
@@ -111,7 +111,7 @@ TEST_P(Operations, WriteTakesWhatFitsAndSaysHowMuch) {
     static const std::string bytes = noise(8 * mib);
     const std::size_t count = write(one, bytes).get().count;
     EXPECT_TRUE(count > 0 && count < bytes.size()) << count;
-    EXPECT_TRUE(one.peer.take() == bytes.substr(0, count));
+    expect_bytes("what the peer got", one.peer.take(), bytes.substr(0, count));
 }
 
 TEST_P(Operations, FileRangeIsSentOnceThereIsRoom) {
@@ -122,7 +122,10 @@ TEST_P(Operations, FileRangeIsSentOnceThereIsRoom) {
     Outcome& sent = outcome();
     const Chunk range{.size = 4, .file = file.fd(), .offset = 3};
     in_turn(*one.channel, [&] { one.channel->write(range, never, sent.handler()); });
-    EXPECT_TRUE(one.peer.receive_through("3456").ends_with(".3456"));
+    const std::string got = one.peer.receive_through("3456");
+    EXPECT_TRUE(got.ends_with(".3456"))
+        << "expected 3456 right after the dots that filled the socket, got "
+        << shown(got.substr(got.size() - std::min<std::size_t>(got.size(), 16)));
     EXPECT_EQ(sent.get().count, 4U);
 }
 
@@ -132,7 +135,9 @@ TEST_P(Operations, WriteToAPeerThatHasGoneFailsWithoutASignal) {
     Link& one = clogged_link();
     const Outcome& waiting = write(one, "x");
     one.peer.close();
-    EXPECT_TRUE(waiting.get().error);
+    EXPECT_TRUE(waiting.get().error)
+        << "expected an error once the peer had gone, but the write reported "
+        << waiting.get().count << " bytes sent";
     EXPECT_EQ(write(one, "x").get().error, std::errc::broken_pipe);
 }
 
@@ -238,7 +243,8 @@ TEST_P(Operations, WriteTimesOutAndSpoilsOnlyWriting) {
         "timed out");
     one.peer.send("in");
     EXPECT_EQ(reading.get().bytes, "in");
-    EXPECT_FALSE(contains(one.peer.take(), "x"));
+    EXPECT_FALSE(contains(one.peer.take(), "x"))
+        << "the write timed out, yet its byte reached the peer";
 }
 
 TEST_P(Operations, DeadlineEndsWithItsOperation) {
@@ -337,7 +343,9 @@ TEST_P(Operations, SmallestRingsServeManyChannelsExactly) {
             links[i]->peer.half_close();
         }
     }
-    for (std::size_t i = 0; i < links.size(); ++i) EXPECT_TRUE(links[i]->peer.rest() == message(i));
+    for (std::size_t i = 0; i < links.size(); ++i) {
+        expect_bytes("the echo on channel " + std::to_string(i), links[i]->peer.rest(), message(i));
+    }
 }
 
 INSTANTIATE_TEST_SUITE_P(, Operations, both_providers(), provider_name);

@@ -34,7 +34,9 @@ TEST_F(EdgeTriggered, EveryConnectionIsWatchedInBothDirectionsWhateverItsState) 
     const int before = count_entries_with(wanted);
     const Client reading = submit("GET /hello HT");
     const Client sending = submit(post("/echo", noise(8 * mib)));
-    EXPECT_EQ(count_entries_with(wanted) - before, 2);
+    EXPECT_EQ(count_entries_with(wanted) - before, 2)
+        << "expected both connections, one reading and one sending, to be in epoll with "
+           "EPOLLIN | EPOLLOUT | EPOLLET";
     expect_idle();
 }
 

@@ -31,9 +31,11 @@ protected:
         send(get("/files/" + name)).expect(content);
     }
 
-    void expect_nothing_stored() {
-        expect_descriptors_back();
-        EXPECT_TRUE(fs::is_empty(path("root")));
+    void expect_nothing_stored(Where where = Where::current()) {
+        expect_descriptors_back(where);
+        const fs::directory_iterator first(path("root"));
+        if (first == fs::directory_iterator()) return;
+        fail("expected an empty root, found " + shown(first->path().filename().string()), where);
     }
 };
 
@@ -65,7 +67,8 @@ TEST_F(Upload, BodyNeedsSplice) {
     Client client = send(put_head("a", 3, expect_100));
     ASSERT_EQ(client.head().status, 100);
     client.send("one");
-    EXPECT_FALSE(contains(client.rest(), "201 Created"));
+    EXPECT_FALSE(contains(client.rest(), "201 Created"))
+        << "the upload got 201 though every call of splice fails: the body must go through splice";
     client.close();
     expect_nothing_stored();
 }
@@ -77,7 +80,8 @@ TEST_F(Upload, ExistingFileOrLinkIsNeverOverwritten) {
     send(put_head("old", 3, expect_100)).expect(409);
     send(put("link", "new")).expect(409);
     expect_file("old", "old");
-    EXPECT_FALSE(fs::exists(path("outside")));
+    EXPECT_FALSE(fs::exists(path("outside")))
+        << "an upload followed a symbolic link, and made a file outside the root";
 }
 
 TEST_F(Upload, FirstToFinishKeepsTheName) {
@@ -95,7 +99,8 @@ TEST_F(Upload, NameMustBeOnePlainName) {
                                          ".hidden", path("outside"), std::string(256, 'a')}) {
         send(put(name, "new")).expect(400);
     }
-    EXPECT_FALSE(fs::exists(path("outside")));
+    EXPECT_FALSE(fs::exists(path("outside")))
+        << "an upload with a bad name made a file outside the root";
     expect_nothing_stored();
 }
 
@@ -163,7 +168,8 @@ TEST_F(Upload, StalledBodyGets408AndASteadyOneDoesNot) {
     stalled.expect(408);
     steady.send(std::string(1000 - sent, 'x'));
     steady.expect(201);
-    EXPECT_FALSE(fs::exists(path("root/stalled")));
+    EXPECT_FALSE(fs::exists(path("root/stalled")))
+        << "the upload that got 408 left a file in the root";
 }
 
 TEST_F(Upload, FileThatCannotGrowGets507) {

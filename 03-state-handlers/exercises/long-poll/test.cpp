@@ -16,7 +16,7 @@ TEST_F(LongPoll, MessageAnswersEveryWaiterOfItsRoomAndNoOther) {
     expect_contains(first.expect("two\nlines").header("content-type"), "text/plain");
     EXPECT_EQ(second.expect("two\nlines").header("cache-control"), "no-store");
     EXPECT_EQ(subscriber.event(), "two\nlines");
-    EXPECT_FALSE(elsewhere.has_input());
+    elsewhere.expect_nothing("after a message to another room");
 }
 
 TEST_F(LongPoll, WaiterGetsOnlyTheFirstOfTwoMessagesThatComeTogether) {
@@ -33,7 +33,7 @@ TEST_F(LongPoll, RequestsBehindAWaiterWaitTooAndCauseNoSpin) {
     client.expect(hello);
     client.send(get("/hello"));
     expect_idle();
-    EXPECT_FALSE(client.has_input());
+    client.expect_nothing("more until the room has a message");
     publish("room", "news");
     client.expect("news");
     client.expect(204);

@@ -42,7 +42,8 @@ TEST_F(ReusePort, EveryReactorGetsConnectionsAndTheirIdsAreUnique) {
     for (std::string word; log >> word;) {
         if (word.starts_with('#')) ids.insert(word);
     }
-    EXPECT_EQ(ids.size(), 90U);
+    EXPECT_EQ(ids.size(), 90U) << "expected an id for each of 90 connections, but the log has "
+                               << ids.size() << " different ones";
 }
 
 }  // namespace

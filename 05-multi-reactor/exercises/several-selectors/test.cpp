@@ -11,7 +11,9 @@ using TwoSelectors = ServerTest;
 
 TEST_F(TwoSelectors, EachReactorHasBothAndStillOneThread) {
     start({"--reactors", "3"});
-    EXPECT_GE(std::ranges::count(descriptors(server().pid()), "anon_inode:[eventpoll]"), 7);
+    EXPECT_GE(std::ranges::count(descriptors(server().pid()), "anon_inode:[eventpoll]"), 7)
+        << "the server has too few epoll descriptors: expected two for each of three reactors, and "
+           "one for the acceptor";
     wait_until("there were four threads", [&] { return count_threads() == 4; });
 }
 

@@ -47,7 +47,8 @@ TEST_F(Cached, PollerDoesTheIoOfBusyThreadsButRunsNoHandler) {
     });
     other.peer.send("other");
     writer.peer.receive_through("the end");
-    EXPECT_EQ(first.calls() + second.calls() + writing.calls(), 0);
+    EXPECT_EQ(first.calls() + second.calls() + writing.calls(), 0)
+        << "a handler ran while the only thread for handlers was busy";
     EXPECT_EQ(count_threads("poller"), 1);
 
     gates.clear();

@@ -26,7 +26,9 @@ TEST(Shortage, ServerRestsWhileItLastsAndServesOnceItIsOver) {
     });
 
     ASSERT_EQ(::prlimit(pid, RLIMIT_NOFILE, &limit, nullptr), 0);
-    EXPECT_EQ(client.rest().size(), 13U);
+    const std::string reply = client.rest();
+    EXPECT_EQ(reply.size(), 13U)
+        << "expected the time in 13 digits once the shortage was over, got " << shown(reply);
 }
 
 }  // namespace
