@@ -113,6 +113,19 @@ TEST_F(States, ClosedIsNeverLeft) {
     EXPECT_EQ(turn(), "EPOLLIN") << "a closed connection has begun to wait for room to send";
 }
 
+TEST_F(States, StateIsToldOnlyOnceThatItIsEntered) {
+    struct Staying final : State {
+        void on_enter(Handler& /*handler*/) const override { ++entries; }
+        const State& on_ready(Handler& /*handler*/) const override { return *this; }
+        Interest interest(const Handler& /*handler*/) const override { return EPOLLOUT; }
+        mutable int entries = 0;
+    } staying;
+    adopt(peer);
+    reactor.find(last_id)->enter(staying);
+    turn();
+    EXPECT_EQ(staying.entries, 1) << "on_enter() is for a change of state, not for every turn";
+}
+
 TEST_F(States, StreamingWaitsToWriteOnlyWhileItHasEventsUnsent) {
     Peer publisher;
     peer.fill_other_end();

@@ -51,6 +51,26 @@ TEST_F(ThreeReactors, MessageIsConfirmedOnlyAfterEveryReactorHasDeliveredIt) {
     held_up.receive_through("data: news\n\n");
 }
 
+TEST_F(ThreeReactors, MessageOutlivesItsPublisher) {
+    Peer& quick = deal(get("/chat/room"));
+    Peer& held_up = deal(get("/chat/room"));
+    for (Peer& subscriber : peers) subscriber.receive_through(": joined\n\n");
+    std::promise<void> release;
+    pool.all()[1].post([released = release.get_future()] { released.wait(); });
+
+    Peer& publisher = deal(post("/chat/room", "news"));
+    quick.receive_through("data: news\n\n");
+    publisher.close();
+    wait_until("the publisher's handler was destroyed", [&] {
+        std::promise<bool> gone;
+        Reactor& home = pool.all()[2];
+        home.post([&] { gone.set_value(home.find(3) == nullptr); });
+        return gone.get_future().get();
+    });
+    release.set_value();
+    held_up.receive_through("data: news\n\n");
+}
+
 TEST_F(ThreeReactors, ReactorOutlastsTheStopWhileASocketIsInThePost) {
     std::optional<RequestSource> listener(std::in_place);
     std::promise<void> release;

@@ -89,6 +89,15 @@ void expect_one_line(std::string_view text, Where where) {
     }
 }
 
+void expect_bytes(const std::string& what, std::string_view got, std::string_view expected,
+                  Where where) {
+    if (got == expected) return;
+    const auto same = std::ranges::mismatch(got, expected).in1 - got.begin();
+    fail("expected " + what + " to be " + shown(expected) + ", got " + shown(got) +
+             ", which differs from byte " + std::to_string(same),
+         where);
+}
+
 std::string shown(std::string_view bytes) {
     const auto literal = [](std::string_view part) {
         return testing::PrintToString(std::string(part));

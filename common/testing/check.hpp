@@ -1,7 +1,6 @@
 // How a test waits, and how it stops with a message that explains itself. Any thread may call.
 #pragma once
 
-#include <algorithm>
 #include <chrono>
 #include <functional>
 #include <source_location>
@@ -45,15 +44,8 @@ std::string shown(std::string_view bytes);
 std::string last_error();
 
 // For bytes that may be too many to print. `what` names them, such as "the event".
-inline void expect_bytes(const std::string& what, std::string_view got, std::string_view expected,
-                         Where where = Where::current()) {
-    if (got == expected) return;
-    const auto same =
-        static_cast<std::size_t>(std::ranges::mismatch(got, expected).in1 - got.begin());
-    fail("expected " + what + " to be " + shown(expected) + ", got " + shown(got) +
-             ", which differs from byte " + std::to_string(same),
-         where);
-}
+void expect_bytes(const std::string& what, std::string_view got, std::string_view expected,
+                  Where where = Where::current());
 
 // The transcript keeps the latest things that clients did, to print after a failure.
 void note(std::string line);

@@ -77,6 +77,14 @@ TEST_F(Writing, ClientsThatAskForBigAndLeaveCauseNoSigpipe) {
     connect().expect_hello_works();
 }
 
+TEST_F(Writing, ClientThatLeavesWithRequestsLeftOverCausesNoSpin) {
+    start_with_big_file();
+    Client client = send(repeated(get("/files/big"), 3));
+    client.sip(1);
+    client.reset();
+    expect_descriptors_back();
+}
+
 TEST_F(Writing, AbandonedDownloadsLeaveNoDescriptor) {
     start_with_big_file();
     for (int round = 0; round < 10; ++round) {

@@ -42,8 +42,8 @@ class LessonsTest(ToolTest):
 
     def test_only_the_first_failure_and_the_last_events_are_shown(self):
         self.assertRegex(self.taught("abcdef"),
-                         r"\AThe test: +GET /hello .*\nWhat happened: it got nothing\nLikely cause: "
-                         r".*\nExplained in: .*primer.md.*\n--- the last .*\nc\nd\ne\nf\Z")
+                         r"\AThe test: +GET /hello .*\nWhat happened: it got nothing\n"
+                         r"Likely cause: .*\nExplained in: .*primer.md.*\n--- .*\nc\nd\ne\nf\Z")
 
     def test_a_server_that_is_unwell_afterwards_is_not_blamed_for_the_test_itself(self):
         self.assertIn("and have left", self.taught(["the test checks the server's health"]))

@@ -1,4 +1,4 @@
-"""Checks that a chapter or a step carries the code of the one before unchanged, unless it says why not.
+"""Checks that each chapter and step carries the code before it unchanged, or says why not.
 
 .ci/touched.ini gives a reason for each declaration that it changes or drops, and a mark: a
 hash of the lines that differ. A fix made on both sides keeps the mark, and a fix on one does not.

@@ -1,6 +1,7 @@
 """Runs the tests of GoogleTest programs side by side, each in a process of its own."""
 import os
 import re
+import signal
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -81,8 +82,8 @@ def shortened(text: str) -> str:
 
 def what_the_test_said(output: str) -> str:
     """Leaves out GoogleTest's banners, and all but the end of the fixture's transcript."""
-    after_start = output.partition("[ RUN      ]")[2].partition("\n")[2]
-    said = (after_start.partition("[  FAILED  ]")[0] or output).strip()
+    after_start = output.partition("[ RUN      ]")[2] or f"\n{output}"
+    said = after_start.partition("\n")[2].partition("[  FAILED  ]")[0].strip()
     said = re.sub(r"(?m)^\.\./\.\./", "", said)  # As ccache spells paths.
     return shortened(OLD_STEPS.sub(r"\1", said))
 
@@ -137,7 +138,11 @@ class Runner(ThreadPoolExecutor):
             return Outcome(test.label, "skipped", skip[1].strip(), seconds)
         if status == 0 and f"[       OK ] {test.name}" in output:
             return Outcome(test.label, "passed", "", seconds)
+        said = what_the_test_said(output)
         if status is None and ": Failure\n" not in output:
-            return Outcome(test.label, "failed", f"the test was ended after {test.time_limit:g} s: "
-                           "a call never returned. It loops, or waits for ever", seconds)
-        return Outcome(test.label, "failed", what_the_test_said(output), seconds)
+            said = (f"the test was ended after {test.time_limit:g} s: a call never returned. "
+                    "It loops, or waits for ever")
+        elif status is not None and status < 0:
+            said = (f"the code under test crashed, and the test was killed by "
+                    f"{signal.Signals(-status).name}\n{said}")
+        return Outcome(test.label, "failed", said, seconds)

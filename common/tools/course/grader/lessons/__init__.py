@@ -14,13 +14,15 @@ from course.testing.googletest import Outcome
 FILES = ("stages.ini", "exercises.ini", "contract.ini")
 NEEDED = {"does", "cause", "book"}
 KEPT = {"grave": 0.5, "serious": 0.75}  # Of its group's points, when such a test fails.
+# The failures after the first mostly follow from it.
+LATER_FAILURES = re.compile(r"(: Failure\n(?:(?!---|.*: Failure\n).*\n)*)(?:(?!---).*\n)*")
 CUTS = [re.compile(each, re.MULTILINE) for each in (
-    r"(?<=\n)\S+: Failure\n(?:(?!---).*\n)*",  # Later failures follow from the first.
-    r"\A.*: Failure\nFailed\n",  # The fixtures' own words need no look at the test's source.
+    r"^.*: Failure\nFailed\n",  # The fixtures' own words need no look at the test's source.
     r"(?<=^--- the last things that happened\n)(?:(?!---).*\n)+(?=(?:(?!---).*\n){4})",
     r"^--- the last things that happened\n(?=---)",
     r"^--- the last things that happened\n(?:(?!---).*\n)*(?=(?s:.*)Sanitizer)",
     r"^--- the server: still running\. Its standard error:\s*\Z| Its standard error:\s*\Z",
+    r"(?<=Its standard error:\n)(?!(?s:.*)Sanitizer)(?:.*\n)+(?=(?:.+\n){6})",
     # Of a sanitizer's report, only what is about the learner's own lines.
     r"^ +#\d+ .*(/usr/include/|/sysdeps/|/nptl/|/csu/|libsanitizer|\.so[.+]|\bstd::.*::).*\n",
     r"^ +#\d+ .* in _start .*\n| \(\S+\+0x\w+\)$|^=+\n",
@@ -67,7 +69,9 @@ def taught(outcome: Outcome, exercise: str = "") -> Outcome:
     for general in everything().values():
         if "when" in general and re.search(general["when"], outcome.reason):
             lesson |= general | (matching(outcome.label, exercise) if exercise else {})
-    said = functools.reduce(lambda text, cut: cut.sub("", text), CUTS, outcome.reason + "\n")
+    said = LATER_FAILURES.sub(r"\1", outcome.reason + "\n")
+    for cut in CUTS:
+        said = cut.sub("", said)
     said = re.sub(r"(?m)^((?:client \d+|  last sent:) .{72}).{4,}", r"\1...", said)
     happened, mark, details = said.partition("\n---")
     parts = {"The test": textwrap.fill(lesson["does"], 84),
