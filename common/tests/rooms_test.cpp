@@ -46,6 +46,14 @@ TEST_F(Rooms, SubscriberGetsWhatCameToItsRoomAfterItJoined) {
     EXPECT_EQ(send_all(3), "");
 }
 
+TEST(Events, NotEvenASmallOneIsMadeOnceTheBudgetIsSpent) {
+    Bytes all;
+    all.reserve(budget::default_limit + 1);
+    EXPECT_EQ(chat::to_event("hi"), nullptr);
+    Bytes().swap(all);
+    EXPECT_NE(chat::to_event("hi"), nullptr);
+}
+
 TEST_F(Rooms, BurstWakesASubscriberOnceAndLeavesInOneWrite) {
     join("a", 1);
     join("a", 2);
