@@ -361,8 +361,11 @@ void ServerTest::expect_exit(const std::string& expected, Where where) {
 }
 
 void ServerTest::stop(Where where) {
+    if (!setting("SIO_CORE").empty()) {
+        note("all went well so far; last, the test sees whether a new client is served");
+        return Client(address_, where).expect_hello_works(where);
+    }
     note("the test checks the server's health");
-    if (!setting("SIO_CORE").empty()) return Client(address_, where).expect_hello_works(where);
     for (Client& victim : std::exchange(victims_, {})) {
         // A connection may be registered with epoll only when it has to wait, even in mid-reply.
         if (chapter() == 1) expect_hello_or_refusal(victim, where);

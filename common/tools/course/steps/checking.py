@@ -16,6 +16,7 @@ from course.testing.googletest import Outcome, Test
 
 FLAGS = ["-std=c++20", "-pthread", "-Wall", "-Wextra", "-D_GLIBCXX_ASSERTIONS",
          "-fno-sanitize-recover=all"]
+WRAPPED = {"address": "close", "thread": "epoll_ctl"}  # Each has its reason in wrappers/.
 RACES = "Races."  # These tests also run on a second build, under ThreadSanitizer.
 COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 
@@ -44,8 +45,10 @@ def sanitizers_of(step: Step) -> list[str]:
 def compile_source(source: Path, program: Path, sanitizer: str, *flags: str,
                    give_up: bounded.GiveUp = bounded.never) -> str:
     """Returns the compiler's warnings."""
+    call = WRAPPED[sanitizer]
     status, output = bounded.capture(
-        [*needs.compiler(), *FLAGS, sanitizers.FLAGS[sanitizer], *flags, source, "-o", program],
+        [*needs.compiler(), *FLAGS, sanitizers.FLAGS[sanitizer], *flags, source, "-o", program,
+         Path(__file__).parent / f"wrappers/{call}.cpp", f"-Wl,--wrap={call}"],
         give_up, memory=builder.MOST_MEMORY)
     if status != 0:
         raise builder.BuildError("the build took too long, and was ended" if status is None else

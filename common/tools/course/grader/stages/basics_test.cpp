@@ -1,6 +1,7 @@
 // What any design must get right, told by behaviour alone. The first steps serve one client at a
 // time, so a test that judges them never has two.
 #include <algorithm>
+#include <span>
 #include <thread>
 
 #include "stage.hpp"
@@ -77,6 +78,11 @@ TEST_F(Requests, ManyInOnePieceGetAReplyEach) {
     client.expect(hello);
 }
 
+TEST_F(Requests, LongOneIsAnswered) {
+    start();
+    send(get("/hello", "Cookie: " + std::string(mib, 'c') + "\r\n")).expect(hello);
+}
+
 TEST_F(Requests, OneWithoutEndIsCutOff) {
     start();
     Client client = send("GET /hello HTTP/1.1\r\nHost: ");
@@ -90,9 +96,11 @@ TEST_F(Requests, OneWithoutEndIsCutOff) {
 TEST_F(Requests, BodyIsAsLongAsItsHeaderSays) {
     start();
     const std::string body("one\r\n\r\nTWO\0three", 16);
-    Client client = send(request("POST", "/echo", "content-LENGTH: 16\r\n") + body.substr(0, 9));
+    const std::string head = request("POST", "/echo", "content-LENGTH: 16\r\n");
+    Client client = send(get("/hello", "X-Content-Length: 5\r\n") + head + body.substr(0, 15));
+    client.expect(hello);
     client.wait_until_read();
-    client.send(body.substr(9) + post("/echo", "next") + get("/hello"));
+    client.send(body.substr(15) + post("/echo", "next") + get("/hello"));
     client.expect(body);
     client.expect("next");
     client.expect(hello);
@@ -220,21 +228,20 @@ TEST_F(Subscribers, HearTheirOwnRoomUntilTheyLeave) {
     const std::size_t before = usage().sockets;
     subscribe("red").close();
     expect_sockets_back_to(before);
-    publisher.send(post("/chat/red", "two\nlines"));
+    publisher.send(post("/chat/red", "two\n\nlines"));
     publisher.expect(204);
-    const std::string got = staying.event();
-    if (got != "two\nlines") fail("expected the event \"two\\nlines\", got " + shown(got));
+    expect_bytes("the event", staying.event(), "two\n\nlines");
     expect_quiet();
 }
 
 TEST_F(Subscribers, AreSentNothingButEvents) {
     start();
-    Client talker = subscribe("room");
+    Client talker = send(get("/chat/room") + get("/hello"));
+    if (!talker.skip_past(": joined\n\n")) fail("the stream ended before \": joined\"");
     talker.send(get("/hello"));
     talker.wait_until_read();
     publish("room", "news");
-    const std::string got = talker.line();
-    if (got != "data: news") fail("expected the line \"data: news\", got " + shown(got));
+    expect_bytes("the next line", talker.line(), "data: news");
 }
 
 TEST_F(Subscribers, OneThatHasJustLeftIsPassedOver) {
@@ -262,6 +269,35 @@ TEST_F(Subscribers, OneThatFallsFarBehindIsDropped) {
         publisher.send(message);
         publisher.expect(204);
     }
+}
+
+TEST_F(Workers, DelayNoReplyThatIsReady) {
+    start();
+    Client client = send(get("/hello") + sleep_for(3 * a_while));
+    client.expect(hello);
+    if (client.has_input()) fail("the reply to /hello was held back until the /sleep had ended");
+}
+
+TEST_F(Workers, NoWakeUpIsLost) {
+    start();
+    std::vector<Client> clients = idle_clients(4);
+    for (int round = 0; round < 200; ++round) {
+        for (Client& client : clients) client.send(sleep_for(0));
+        for (Client& client : clients) client.expect(slept(0));
+    }
+}
+
+TEST_F(Workers, SlowRequestStallsNoneThatCameWithIt) {
+    start();
+    std::vector<Client> clients = idle_clients(3);
+    expect_quiet();
+    freeze();
+    clients[0].send(get("/hello"));
+    clients[1].send(sleep_for(3 * a_while));
+    clients[2].send(get("/hello"));
+    thaw();
+    for (const int quick : {0, 2}) clients[quick].expect(hello);
+    if (clients[1].has_input()) fail("/hello had to wait for another client's /sleep");
 }
 
 TEST_F(Workers, WaitingForOneCostsNoCpu) {
@@ -310,12 +346,29 @@ TEST_F(Workers, ReplyLeavesAsSoonAsItIsReady) {
 TEST_F(Workers, FullQueueGets503) {
     start();
     std::vector<Client> clients = idle_clients(300);
-    for (Client& client : clients) client.send(sleep_for(for_ages));
+    for (Client& client : clients) client.send(sleep_for(for_ages) + get("/hello"));
     const auto answered = [&] {
         return std::ranges::find_if(clients, [](Client& client) { return client.has_input(); });
     };
     wait_until("one of 300 slow requests was refused", [&] { return answered() != clients.end(); });
-    answered()->expect(503);
+    Client& refused = *answered();
+    refused.expect(503);
+    refused.expect(hello);
+}
+
+// The clients in the middle are in an earlier round than the last, even with 32 workers.
+TEST_F(Workers, TakeTheOldestJobFirst) {
+    start();
+    std::vector<Client> clients = idle_clients(96);
+    expect_quiet();
+    freeze();
+    for (Client& client : clients) client.send(sleep_for(50));
+    thaw();
+    clients.back().expect(slept(50));
+    const auto is_answered = [](Client& client) { return client.has_input(); };
+    if (std::ranges::none_of(std::span(clients).subspan(32, 16), is_answered)) {
+        fail("the 96th request was answered before any of the 33rd to the 48th");
+    }
 }
 
 TEST_F(Workers, ClientThatResetsIsClosedAtOnce) {
@@ -357,6 +410,9 @@ TEST_F(Races, NoTwoThreadsShareDataWithoutALock) {
             connect().expect_hello_works();
         }
     }
+    // Alone, as other clients' operations would order by chance what a group's threads do for it.
+    Client single = connect();
+    for (int i = 0; i < 500; ++i) single.expect_hello_works();
 }
 
 }  // namespace
