@@ -74,6 +74,15 @@ class LearnerTest(ScriptTest):
         self.assertRegex(failure, r"(?s)Races.*data race.*server.cpp:\d+.*Previous.*server.cpp:")
         self.assertLess(failure.count("\n"), 40)
 
+    @unittest.skipIf(sanitizers.obstacle("thread"), sanitizers.obstacle("thread"))
+    def test_a_proactor_that_arms_its_sockets_again_is_not_taken_for_a_race(self):
+        self.step("join", "16")
+        kept = self.read(SERVER).replace("check(epoll_ctl(epoll_, EPOLL_CTL_DEL", "// ")
+        add = "check(epoll_ctl("
+        self.write(SERVER, kept.replace(
+            add, f"if (epoll_ctl(epoll_, EPOLL_CTL_MOD, fd, &event) < 0) {add}"))
+        self.assertIn("Step 15 passes", self.step("check", "15"))
+
     def test_joining_keeps_the_learners_program(self):
         self.write(SERVER, "// mine\n")
         self.step("go", "5")

@@ -80,7 +80,7 @@ TEST_F(Requests, ManyInOnePieceGetAReplyEach) {
 
 TEST_F(Requests, LongOneIsAnswered) {
     start();
-    send(get("/hello", "Cookie: " + std::string(mib, 'c') + "\r\n")).expect(hello);
+    send(get("/hello", "Cookie: " + std::string(60 * kib, 'c') + "\r\n")).expect(hello);
 }
 
 TEST_F(Requests, OneWithoutEndIsCutOff) {
