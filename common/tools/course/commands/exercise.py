@@ -9,6 +9,7 @@ docs/exercises.md has more, for maintainers too.
 """
 import argparse
 import sys
+from collections.abc import Callable, Sequence
 
 from course import chapters, terminal
 from course.code import diffs
@@ -17,6 +18,7 @@ from course.errors import CourseError
 from course.exercises import (authoring, catalog, copies, learner, tasks, updating, verify,
                               workspace)
 from course.exercises.catalog import Exercise
+from course.exercises.workspace import SomeTask
 from course.grader import reports
 
 ON_ONE = {
@@ -57,18 +59,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             action.add_argument("--verbose", action="store_true", help="show each failure")
 
 
-def choose(words: list[str]) -> list[tasks.Task]:
-    chosen = []
+def choose(words: list[str], everything: Sequence[SomeTask],
+           find: Callable[[str], SomeTask]) -> list[SomeTask]:
+    chosen = [] if words else list(everything)
     for word in words:
         if chapter := chapters.lookup(word):
-            chosen += [each for each in tasks.everything() if each.chapter == chapter]
+            chosen += [each for each in everything if each.chapter == chapter]
         else:
-            chosen.append(tasks.find(word))
-    return list({each.name: each for each in chosen}.values()) if words else tasks.everything()
-
-
-def exercises(words: list[str]) -> list[Exercise]:
-    return [each for each in choose(words) if isinstance(each, Exercise)]
+            chosen.append(find(word))
+    return list({each.name: each for each in chosen}.values())
 
 
 def show_solution(exercise: Exercise) -> None:
@@ -85,10 +84,10 @@ def check(exercise: Exercise, options: argparse.Namespace) -> int:
     return 0 if verdict.status == "passed" else 1
 
 
-def refresh(chosen: list[Exercise]) -> int:
+def refresh(exercises: list[Exercise]) -> int:
     """One conflict does not hold up the other exercises."""
     status = 0
-    for exercise in chosen:
+    for exercise in exercises:
         try:
             for patch in authoring.refresh(exercise):
                 print(f"refreshed {patch}")
@@ -101,7 +100,7 @@ def refresh(chosen: list[Exercise]) -> int:
 def main(options: argparse.Namespace) -> int:
     match options.action:
         case "list":
-            learner.show_list(exercises(options.names))
+            learner.show_list(choose(options.names, catalog.everything(), catalog.find))
         case "run":
             program = learner.program_of(tasks.find(options.name), sanitized=True)
             return run.serve(program, [], options.flags)
@@ -116,9 +115,10 @@ def main(options: argparse.Namespace) -> int:
         case "reset":
             learner.reset(tasks.find(options.name))
         case "refresh":
-            return refresh(exercises(options.names))
+            return refresh(choose(options.names, catalog.everything(), catalog.find))
         case "verify":
-            results = verify.verify(choose(options.names), options.verbose)
+            results = verify.verify(choose(options.names, tasks.everything(), tasks.find),
+                                    options.verbose)
             print(f"\n{results.summary()}")
             return 1 if results.failed else 0
         case action:
