@@ -71,7 +71,7 @@ class LearnerTest(ScriptTest):
         self.write(SERVER, self.read(SERVER).replace(
             "input.append(", "static int reads = 0; ++reads; input.append("))
         failure = self.step("check", "4", status=1)
-        self.assertRegex(failure, r"(?s)Races.*data race.*server.cpp:\d+.*Previous.*server.cpp:")
+        self.assertRegex(failure, r"(?s)Races.*data race.*read_some\(int, std::string&\) \S+:\d+")
         self.assertLess(failure.count("\n"), 40)
 
     @unittest.skipIf(sanitizers.obstacle("thread"), sanitizers.obstacle("thread"))

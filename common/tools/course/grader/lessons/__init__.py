@@ -16,6 +16,7 @@ NEEDED = {"does", "cause", "book"}
 KEPT = {"grave": 0.5, "serious": 0.75}  # Of its group's points, when such a test fails.
 # The failures after the first mostly follow from it.
 LATER_FAILURES = re.compile(r"(: Failure\n(?:(?!---|.*: Failure\n).*\n)*)(?:(?!---).*\n)*")
+LONG_STRING = re.compile(r"std::__cxx11::basic_string<char, [^>]*>, [^>]*> ?>")
 CUTS = [re.compile(each, re.MULTILINE) for each in (
     r"^.*: Failure\nFailed\n",  # The fixtures' own words need no look at the test's source.
     r"(?<=^--- the last things that happened\n)(?:(?!---).*\n)+(?=(?:(?!---).*\n){4})",
@@ -24,7 +25,8 @@ CUTS = [re.compile(each, re.MULTILINE) for each in (
     r"^--- the server: still running\. Its standard error:\s*\Z| Its standard error:\s*\Z",
     r"(?<=Its standard error:\n)(?!(?s:.*)Sanitizer)(?:.*\n)+(?=(?:.+\n){6})",
     # Of a sanitizer's report, only what is about the learner's own lines.
-    r"^ +#\d+ .*(/usr/include/|/sysdeps/|/nptl/|/csu/|libsanitizer|\.so[.+]|\bstd::.*::).*\n",
+    r"^ +#\d+ .*(/usr/include/|/sysdeps/|/nptl/|/csu/|libsanitizer|\.so[.+]).*\n",
+    r"^ +#\d+ (0x\w+ in )?(\w+ )?(std|__gnu_cxx)::.*\n",
     r"^ +#\d+ .* in _start .*\n| \(\S+\+0x\w+\)$|^=+\n",
     r"(?<=#\d )0x\w+ in |(?<=#\d\d )0x\w+ in | at pc 0x.*|^previously allocated by(?s:.*)",
     r"^ *(Shadow bytes|Thread T\d+ .*created|Location is|Mutex M\d+ .*created)(?s:.*)")]
@@ -72,6 +74,7 @@ def taught(outcome: Outcome, exercise: str = "") -> Outcome:
     said = LATER_FAILURES.sub(r"\1", outcome.reason + "\n")
     for cut in CUTS:
         said = cut.sub("", said)
+    said = LONG_STRING.sub("std::string", said)
     said = re.sub(r"(?m)^((?:client \d+|  last sent:) .{72}).{4,}", r"\1...", said)
     happened, mark, details = said.partition("\n---")
     parts = {"The test": textwrap.fill(lesson["does"], 84),
