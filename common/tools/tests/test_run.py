@@ -13,7 +13,8 @@ from course.running import bounded, processes, samples, server
 from support import FAKE_SERVER, ToolTest, is_alive
 
 RUN_WITHOUT_BUILDING = """
-import pathlib, sys
+import pathlib, signal, sys
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests themselves may be run under nohup.
 from course import cli
 from course.code import build
 from course.commands import run
