@@ -315,13 +315,14 @@ TEST_F(Workers, WaitingForOneCostsNoCpu) {
 TEST_F(Workers, LateReplyReachesNobodyElse) {
     start();
     std::vector<Client> leaving = idle_clients(4);
-    for (Client& client : leaving) client.send(sleep_for(a_while));
+    for (Client& client : leaving) client.send(sleep_for(2 * a_while));
     for (Client& client : leaving) client.wait_until_read();
+    expect_quiet();  // The jobs have begun, so it is too late to cancel them.
     for (Client& client : leaving) client.reset();
     expect_quiet();
     std::vector<Client> heirs = idle_clients(4);
-    for (int i = 0; i < 2; ++i) heirs[i].send(sleep_for(a_while + 100));
-    for (int i = 0; i < 2; ++i) heirs[i].expect(slept(a_while + 100));
+    for (int i = 0; i < 2; ++i) heirs[i].send(sleep_for(2 * a_while + 100));
+    for (int i = 0; i < 2; ++i) heirs[i].expect(slept(2 * a_while + 100));
     expect_quiet();
     for (Client& client : heirs) client.expect_hello_works();
 }
