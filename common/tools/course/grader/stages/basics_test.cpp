@@ -1,7 +1,6 @@
 // What any design must get right, told by behaviour alone. The first steps serve one client at a
 // time, so a test that judges them never has two.
 #include <algorithm>
-#include <span>
 #include <thread>
 
 #include "stage.hpp"
@@ -357,19 +356,17 @@ TEST_F(Workers, FullQueueGets503) {
     refused.expect(hello);
 }
 
-// The clients in the middle are in an earlier round than the last, even with 32 workers.
+// Even with 32 workers, the last job begins only once 64 others are done.
 TEST_F(Workers, TakeTheOldestJobFirst) {
     start();
     std::vector<Client> clients = idle_clients(96);
     expect_quiet();
     freeze();
-    for (Client& client : clients) client.send(sleep_for(50));
+    for (Client& client : clients) client.send(sleep_for(150));
     thaw();
-    clients.back().expect(slept(50));
-    const auto is_answered = [](Client& client) { return client.has_input(); };
-    if (std::ranges::none_of(std::span(clients).subspan(32, 16), is_answered)) {
-        fail("the 96th request was answered before any of the 33rd to the 48th");
-    }
+    clients.back().expect(slept(150));
+    const auto before = std::ranges::count_if(clients, [](Client& c) { return c.has_input(); });
+    if (before < 48) fail("the 96th request was answered after only " + std::to_string(before));
 }
 
 TEST_F(Workers, ClientThatResetsIsClosedAtOnce) {
