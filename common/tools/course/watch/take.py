@@ -42,8 +42,9 @@ class Take:
             status = self._process.poll()  # First, so that no event can follow the end.
             with self._log.open("rb") as log:
                 log.seek(self._read)
-                lines = [line for line in log if line.endswith(b"\n")]
-            self._read += sum(map(len, lines))
+                # Line by line, the rest of a line that is being written would pass for a new one.
+                *lines, _ = log.read().split(b"\n")
+            self._read += sum(len(line) + 1 for line in lines)
             new = [json.loads(line) for line in lines]
             self._places.learn(address for event in new for address in event["stack"])
             for event in new:
