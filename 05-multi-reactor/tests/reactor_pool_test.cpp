@@ -22,6 +22,18 @@ struct ThreeReactors : testing::Test, LocalApp {
         return peer;
     }
 
+    // Returns the second reactor's subscriber and the publisher, once the first has delivered.
+    std::pair<Peer&, Peer&> publish_while_one_is_held_up(std::promise<void>& release) {
+        Peer& quick = deal(get("/chat/room"));
+        Peer& held_up = deal(get("/chat/room"));
+        for (Peer& subscriber : peers) subscriber.receive_through(": joined\n\n");
+        pool.all()[1].post([released = release.get_future()] { released.wait(); });
+
+        Peer& publisher = deal(post("/chat/room", "news"));
+        quick.receive_through("data: news\n\n");
+        return {held_up, publisher};
+    }
+
     ReactorPool pool{app, {}, 3};
     std::deque<Peer> peers;
 };
@@ -36,14 +48,8 @@ TEST_F(ThreeReactors, ConnectionsAreDealtInTurnAndStayWhereTheyAre) {
 }
 
 TEST_F(ThreeReactors, MessageIsConfirmedOnlyAfterEveryReactorHasDeliveredIt) {
-    Peer& quick = deal(get("/chat/room"));
-    Peer& held_up = deal(get("/chat/room"));
-    for (Peer& subscriber : peers) subscriber.receive_through(": joined\n\n");
     std::promise<void> release;
-    pool.all()[1].post([released = release.get_future()] { released.wait(); });
-
-    Peer& publisher = deal(post("/chat/room", "news"));
-    quick.receive_through("data: news\n\n");
+    auto [held_up, publisher] = publish_while_one_is_held_up(release);
     deal(get("/hello")).receive_through(hello);  // The other reactors go on meanwhile.
     EXPECT_EQ(publisher.take() + held_up.take(), "");
     release.set_value();
@@ -52,14 +58,8 @@ TEST_F(ThreeReactors, MessageIsConfirmedOnlyAfterEveryReactorHasDeliveredIt) {
 }
 
 TEST_F(ThreeReactors, MessageOutlivesItsPublisher) {
-    Peer& quick = deal(get("/chat/room"));
-    Peer& held_up = deal(get("/chat/room"));
-    for (Peer& subscriber : peers) subscriber.receive_through(": joined\n\n");
     std::promise<void> release;
-    pool.all()[1].post([released = release.get_future()] { released.wait(); });
-
-    Peer& publisher = deal(post("/chat/room", "news"));
-    quick.receive_through("data: news\n\n");
+    auto [held_up, publisher] = publish_while_one_is_held_up(release);
     publisher.close();
     wait_until("the publisher's handler was destroyed", [&] {
         std::promise<bool> gone;
