@@ -89,12 +89,16 @@ void expect_one_line(std::string_view text, Where where) {
     }
 }
 
+std::string difference(std::string_view got, std::string_view expected) {
+    const auto same = std::ranges::mismatch(got, expected).in1 - got.begin();
+    return ", which differs from byte " + std::to_string(same);
+}
+
 void expect_bytes(const std::string& what, std::string_view got, std::string_view expected,
                   Where where) {
     if (got == expected) return;
-    const auto same = std::ranges::mismatch(got, expected).in1 - got.begin();
     fail("expected " + what + " to be " + shown(expected) + ", got " + shown(got) +
-             ", which differs from byte " + std::to_string(same),
+             difference(got, expected),
          where);
 }
 

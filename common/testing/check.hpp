@@ -43,6 +43,8 @@ void expect_one_line(std::string_view text, Where where = Where::current());
 std::string shown(std::string_view bytes);
 std::string last_error();
 
+// ", which differs from byte N", to follow what was got.
+std::string difference(std::string_view got, std::string_view expected);
 // For bytes that may be too many to print. `what` names them, such as "the event".
 void expect_bytes(const std::string& what, std::string_view got, std::string_view expected,
                   Where where = Where::current());

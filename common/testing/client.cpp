@@ -230,9 +230,7 @@ std::size_t Client::segments() const {
 Reply Client::expect(std::string_view body, Where where) {
     Reply got = reply(where);
     if (got.status == 200 && got.body == body) return got;
-    const auto same = std::ranges::mismatch(body, got.body).in1 - body.begin();
-    give_up("200 " + shown(body),
-            described(got) + ", which differs from byte " + std::to_string(same), where);
+    give_up("200 " + shown(body), described(got) + difference(got.body, body), where);
 }
 
 Reply Client::expect(int status, Where where) {
